@@ -1,0 +1,3 @@
+"""Gold Chase: up to five processes race for gold on one board in shared memory."""
+
+__version__ = "1.0.0"
