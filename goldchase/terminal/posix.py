@@ -1,0 +1,111 @@
+"""Input from a POSIX terminal.
+
+It is read here and not through curses, which cannot tell a closed terminal from a quiet one, and
+hands over the letters of an unknown escape sequence as if they had been typed.
+"""
+
+import codecs
+import curses
+import locale
+import os
+import select
+import signal
+import sys
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from goldchase.terminal import keys, signals
+
+assert sys.platform != "win32"
+
+_ESCAPE_SECONDS = 0.05
+_PASTE_MODE, _MOUSE_MODES = "2004", "1000;1006"
+
+
+def unfit() -> str | None:
+    """Why curses cannot use this terminal, if it cannot."""
+    try:
+        curses.setupterm()
+        if curses.tigetstr("cup"):
+            return None
+    except curses.error:
+        pass
+    name = os.environ.get("TERM", "")
+    return f"TERM={name!r} is no terminal that curses can draw on; try TERM=xterm-256color"
+
+
+def wait(sources: Sequence[int], timeout: float | None) -> Collection[int]:
+    """Those of `sources` that have input, once any has."""
+    return select.select(sources, (), (), timeout)[0]
+
+
+class Console:
+    """The keyboard, the mouse and the window's size, while curses runs."""
+
+    def __init__(self, window: "curses.window", mouse: bool) -> None:
+        self.encoding = locale.getencoding()
+        self._decode = codecs.getincrementaldecoder(self.encoding)("replace").decode
+        self._parser = keys.KeyParser()
+        self._window = window
+        self._modes = [_PASTE_MODE, _MOUSE_MODES][: 1 + mouse] if curses.tigetstr("kmous") else []
+        self._alarm, self._ring = os.pipe()
+        os.set_blocking(self._ring, False)
+        signal.set_wakeup_fd(self._ring, warn_on_full_buffer=False)
+        for number in (signal.SIGWINCH, signal.SIGCONT):
+            signal.signal(number, lambda *_: None)
+        signals.before_stop.append(self._step_aside)
+        self.sources = [0, self._alarm]
+        curses.typeahead(-1)
+        self._set_modes("h")
+
+    def close(self) -> None:
+        """Give the terminal back as it was."""
+        signals.before_stop.remove(self._step_aside)
+        signal.set_wakeup_fd(-1)
+        os.close(self._alarm)
+        os.close(self._ring)
+        self._step_aside()
+
+    def read(self, ready: Collection[int]) -> list[keys.Event]:
+        """The events behind those of `sources` that are `ready`."""
+        if self._alarm in ready:
+            os.read(self._alarm, 4096)
+            self._take_back()
+            return [keys.RESIZE]
+        if 0 not in ready:
+            return []
+        events = self._read()
+        while self._parser.undecided:
+            events += self._read() if wait([0], _ESCAPE_SECONDS) else self._parser.give_up()
+        return events
+
+    def _read(self) -> list[keys.Event]:
+        try:
+            data = os.read(0, 4096)
+        except OSError:
+            data = b""
+        if not data:
+            raise signals.Quit
+        return self._parser.feed(self._decode(data))
+
+    def _step_aside(self) -> None:
+        if not curses.isendwin():
+            with suppress(curses.error, OSError):  # The terminal may be gone.
+                curses.flushinp()  # Keys meant for the game are not for the shell.
+                self._set_modes("l")
+                curses.endwin()
+
+    def _take_back(self) -> None:
+        """After a signal the window may have a new size, and a shell may have used it."""
+        try:
+            cols, rows = os.get_terminal_size(1)
+            curses.reset_prog_mode()
+            self._set_modes("h")
+        except (OSError, curses.error):
+            raise signals.Quit from None
+        if rows and cols:
+            curses.resize_term(rows, cols)
+        self._window.clearok(True)
+
+    def _set_modes(self, switch: str) -> None:
+        os.write(1, "".join(f"\x1b[?{mode}{switch}" for mode in self._modes).encode())

@@ -1,0 +1,61 @@
+"""Signals, acted on only where that is safe.
+
+After `install`, INT, TERM, HUP and QUIT raise `Quit` and Ctrl-Z stops the process, both at once,
+so that they work whatever call is blocking. Between `hold` and `release` they are only noted.
+"""
+
+import signal
+import sys
+from collections.abc import Callable
+
+
+class Quit(BaseException):
+    """The user, or the system, asked the program to end."""
+
+
+before_stop: list[Callable[[], None]] = []
+"""Called before the process stops for Ctrl-Z."""
+
+_QUITTING = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")]
+_pending: set[int] = set()
+_held = False
+
+
+def install() -> None:
+    """Take over the signals. Do it before curses starts, which then leaves them alone."""
+    stopping = [s for s in signal.Signals if s.name == "SIGTSTP"]
+    for number in _QUITTING + stopping:
+        signal.signal(number, _note)
+
+
+def hold() -> None:
+    """Put signals off until `release`."""
+    global _held
+    _held = True
+
+
+def release() -> None:
+    """Act on the signals that were put off, and on later ones as they come."""
+    global _held
+    _held = False
+    if _pending:
+        _act()
+
+
+def _note(number: int, _frame: object) -> None:
+    _pending.add(number)
+    if not _held:
+        _act()
+
+
+def _act() -> None:
+    if not _pending.isdisjoint(_QUITTING):
+        hold()  # A second signal must not break into the clean-up that this one starts.
+        raise Quit
+    _pending.clear()
+    if sys.platform != "win32":
+        for step in before_stop:
+            step()
+        signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTSTP)
+        signal.signal(signal.SIGTSTP, _note)

@@ -1,0 +1,51 @@
+"""Text as a terminal shows it: harmless, and measured in columns."""
+
+import unicodedata
+
+_REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def harmless(text: str) -> str:
+    """`text` with a `?` for each character that would control a terminal or reorder a line."""
+    if text.isprintable():
+        return text
+    return "".join(
+        "?" if c in _REORDERING or unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") else c
+        for c in text
+    )
+
+
+def width(text: str) -> int:
+    """The columns that harmless `text` takes. Like curses, it counts character by character."""
+    if text.isascii():
+        return len(text)
+    return sum(map(_char_width, text))
+
+
+def _char_width(char: str) -> int:
+    if char.isascii() or "\u2190" <= char <= "\u21ff" or "\u2500" <= char <= "\u25fc":
+        return 1  # Arrows, lines and shapes: a first frame does not wait for wcwidth to load.
+    from wcwidth import wcwidth
+
+    return max(wcwidth(char), 0)
+
+
+def clip(text: str, columns: int) -> str:
+    """The longest start of `text` that fits in `columns`."""
+    if text.isascii():
+        return text[: max(columns, 0)]
+    for index, char in enumerate(text):
+        columns -= _char_width(char)
+        if columns < 0:
+            return text[:index]
+    return text
+
+
+def wrap(text: str, columns: int) -> list[str]:
+    """`text` as lines of at most `columns`, broken at spaces where there are any."""
+    lines = []
+    while len(line := clip(text, columns) or text[:1]) < len(text):
+        space = text.rfind(" ", 1, len(line) + 1)
+        lines.append(text[:space] if space > 0 else line)
+        text = text[space + 1 :] if space > 0 else text[len(line) :]
+    return [*lines, text]
