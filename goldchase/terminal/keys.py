@@ -40,8 +40,19 @@ SAME_KEY = {"\r": ENTER, "\b": BACKSPACE}
 PASTE_LIMIT = 4096
 
 _NAMES = {
-    **{"A": UP, "B": DOWN, "C": RIGHT, "D": LEFT, "H": HOME, "F": END},
-    **{"1~": HOME, "7~": HOME, "4~": END, "8~": END, "3~": DELETE, "5~": PAGE_UP, "6~": PAGE_DOWN},
+    "A": UP,
+    "B": DOWN,
+    "C": RIGHT,
+    "D": LEFT,
+    "H": HOME,
+    "F": END,
+    "1~": HOME,
+    "7~": HOME,
+    "4~": END,
+    "8~": END,
+    "3~": DELETE,
+    "5~": PAGE_UP,
+    "6~": PAGE_DOWN,
 }
 _SEQUENCE = re.compile(r"\x1b(?:\[\[|\[|O)([0-?]*)[ -/]*([@-~])")
 _UNFINISHED = re.compile(r"\x1b(?:O|\[\[|\[[ -?]{0,32})?\Z")

@@ -18,7 +18,8 @@ else:
 Wait = Callable[[Sequence[int], float | None], Collection[int]]
 
 _BASIC = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
-_EXTRA = {  # Its number among 256 colours, and what stands in for it among 8.
+_EXTRA: dict[str, tuple[int, str | None]] = {
+    # Its number among 256 colours, and what stands in for it among 8.
     "orange": (208, "yellow"),
     "pink": (218, "magenta"),
     "purple": (99, "blue"),
@@ -26,6 +27,7 @@ _EXTRA = {  # Its number among 256 colours, and what stands in for it among 8.
     "gold": (220, "yellow"),
     "sky": (75, "blue"),
     "grey": (244, "white"),
+    "stone": (137, None),
 }
 
 
@@ -141,10 +143,8 @@ class Terminal:
 
 
 def _colour_number(name: str | None) -> int:
-    if name is None:
-        return -1
-    if name not in _BASIC:
+    if name is not None and name not in _BASIC:
         number, name = _EXTRA[name]
         if curses.COLORS >= 256:
             return number
-    return int(getattr(curses, f"COLOR_{name.upper()}"))
+    return -1 if name is None else int(getattr(curses, f"COLOR_{name.upper()}"))

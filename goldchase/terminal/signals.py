@@ -6,7 +6,8 @@ so that they work whatever call is blocking. Between `hold` and `release` they a
 
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 
 class Quit(BaseException):
@@ -40,6 +41,22 @@ def release() -> None:
     _held = False
     if _pending:
         _act()
+
+
+def allow() -> None:
+    """While signals are held: act on those so far, and go on holding."""
+    release()
+    hold()
+
+
+@contextmanager
+def allowed() -> Iterator[None]:
+    """While signals are held: let them into a block that may wait for long."""
+    release()
+    try:
+        yield
+    finally:
+        hold()
 
 
 def _note(number: int, _frame: object) -> None:

@@ -1,0 +1,5 @@
+import sys
+
+from goldchase.cli import main
+
+sys.exit(main())

@@ -1,0 +1,45 @@
+"""Finding and opening maps: the user's files, and those that come with the game."""
+
+import os
+import stat
+
+from goldchase import mapfile
+from goldchase.board import Mine
+from goldchase.errors import Refused
+
+LOCAL = "mymap.txt"
+DEFAULT = "caverns"
+
+
+def bundled() -> dict[str, str]:
+    """The paths of the bundled maps, by name."""
+    package = os.path.dirname(os.path.abspath(__file__))
+    folder = os.path.join(package, "maps")
+    if not os.path.isdir(folder):  # A wheel has them inside the package, a checkout beside it.
+        folder = os.path.join(os.path.dirname(package), "maps")
+    files = sorted(name for name in os.listdir(folder) if name.endswith(".txt"))
+    return {name.removesuffix(".txt"): os.path.join(folder, name) for name in files}
+
+
+def is_fifo(name: str) -> bool:
+    """Whether `name` is a pipe, which can be read only once."""
+    return os.path.exists(name) and stat.S_ISFIFO(os.stat(name).st_mode)
+
+
+def load(name: str | None) -> Mine:
+    """The map with this path or bundled name; for None, the folder's own or the default."""
+    if name is None:
+        name = LOCAL if os.path.lexists(LOCAL) else bundled()[DEFAULT]
+    path = name
+    if not os.path.exists(name) or os.path.isdir(name):
+        path = bundled().get(name.removesuffix(".txt"), name)
+    if os.path.isdir(path):
+        raise Refused(f"{name} is a folder; give a map file")
+    try:
+        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            return mapfile.parse(iter(lambda: file.readline(mapfile.MAX_LINE + 1), ""))
+    except mapfile.BadMap as error:
+        raise Refused(f"{name}: {error}") from None
+    except OSError as error:
+        choices = ", ".join(bundled())
+        raise Refused(f"{name}: {error.strerror}; give a map file, or one of: {choices}") from None

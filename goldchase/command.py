@@ -1,0 +1,79 @@
+"""What the `goldchase` and `goldchase-map` commands have in common."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from goldchase import __version__
+from goldchase.errors import Refused
+from goldchase.terminal import signals
+from goldchase.terminal.text import harmless
+
+
+class Parser(argparse.ArgumentParser):
+    """Has examples in its help, `--version`, and errors of one line."""
+
+    def __init__(self, prog: str, description: str, epilog: str = "") -> None:
+        super().__init__(prog, description=description, epilog=epilog, formatter_class=_formatter)
+        self.add_argument("--version", action="version", version=f"{prog} {__version__}")
+
+    def error(self, message: str) -> NoReturn:
+        complain(self.prog, f"{message}; see {self.prog} --help")
+        sys.exit(2)
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    return argparse.RawDescriptionHelpFormatter(prog, width=79)  # Finding the width is slow.
+
+
+def whole_number(low: int, high: int) -> Callable[[str], int]:
+    """An argument type."""
+
+    def convert(text: str) -> int:
+        try:
+            if low <= int(text) <= high:
+                return int(text)
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"give a whole number from {low} to {high}")
+
+    return convert
+
+
+def seed(text: str) -> int:
+    """An argument type: any whole number, as 64 bits."""
+    return int(text) % 2**64
+
+
+def complain(prog: str, message: object) -> None:
+    """Print an error as one harmless line."""
+    print(f"{prog}: {harmless(str(message))}", file=sys.stderr)
+
+
+def run(prog: str, command: Callable[[], int]) -> int:
+    """A command's exit status, with its errors explained."""
+    try:
+        if sys.stdout:
+            sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+        status = command()
+        if sys.stdout:
+            sys.stdout.flush()
+        return status
+    except signals.Quit:
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except Refused as refusal:
+        complain(prog, refusal)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python fails again as it exits.
+        if not isinstance(error, BrokenPipeError):
+            complain(prog, error)
+    except Exception as error:  # Most likely from a Map of the user's own.
+        import traceback
+
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        complain(prog, f"{error!r} at {frame.filename}, line {frame.lineno}")
+    return 1

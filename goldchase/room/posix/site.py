@@ -1,0 +1,234 @@
+"""A room's segment and semaphore, and the lock that is made of them.
+
+A semaphore does not survive its holder, and a `flock` does, so the semaphore is only ever held
+under a shared `flock` on the room's *gate*: the segment itself on Linux, a file elsewhere.
+
+- Whoever gets the exclusive `flock` knows that nobody alive holds the semaphore. If it is taken
+  all the same, its holder died.
+- Objects are made and removed only under the exclusive `flock`, and the gate goes last. So under
+  either `flock`, on a gate that is still linked, the room's names mean this room's objects.
+- Nothing here waits. A caller that is turned away holds nothing, and tries again.
+"""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fcntl import LOCK_EX, LOCK_NB, LOCK_SH, LOCK_UN, flock
+from mmap import mmap
+
+import posix_ipc
+
+from goldchase.errors import Refused
+from goldchase.room.layout import Damaged
+from goldchase.room.posix import bells
+
+assert sys.platform != "win32"
+
+_LINUX = sys.platform == "linux"
+
+
+class Site:
+    """Where one room lives. It starts closed, and may be closed and used again."""
+
+    def __init__(self, key: str) -> None:
+        self._key = key
+        self._name = "/" + bells.stem(key)
+        self._gate_path = bells.FOLDER + self._name
+        self._gate = self._segment = -1
+        self._semaphore: posix_ipc.Semaphore = None
+        self._memory: mmap | None = None
+        self.abandoned = False
+        """Whether the lock that we hold was taken over from a dead holder."""
+
+    @property
+    def objects(self) -> list[tuple[str, str]]:
+        """The kind and the name of each thing that the room is made of."""
+        gate = [] if _LINUX else [("file", self._gate_path)]
+        return [("shm", self._name), ("sem", self._name), *gate]
+
+    def attach(self) -> mmap | None:
+        """Open the room, if a person is playing in it and it can be had right now."""
+        with self._explaining():
+            if not (bells.occupied(self._key) and self._pass_gate(LOCK_SH, create=False)):
+                return None
+            try:
+                if not self._is_live():
+                    return None
+                self._segment = os.dup(self._gate) if _LINUX else self._open_segment(0)
+                if _LINUX:
+                    self._check_private(os.stat(f"{bells.FOLDER}/sem.{self._name[1:]}"))
+                self._semaphore = posix_ipc.Semaphore(self._name)
+                self._memory = mmap(self._segment, os.fstat(self._segment).st_size)
+            except (posix_ipc.ExistentialError, FileNotFoundError, ValueError):
+                raise Damaged from None
+            finally:
+                flock(self._gate, LOCK_UN)
+            return self._memory
+
+    def claim(self) -> bool:
+        """Get the sole right to `create` the room, if nobody is in it. It lasts until `publish`."""
+        with self._explaining():
+            if not self._pass_gate(LOCK_EX, create=True):
+                return False
+            if self._is_live():
+                flock(self._gate, LOCK_UN)
+                return False
+            if os.fstat(self._gate).st_size:  # A dead room. Its bots may still have it mapped.
+                self._remove()
+                return False
+            return True
+
+    def create(self, size: int) -> mmap:
+        """Make the room's objects, all zeros and unlocked."""
+        with self._explaining():
+            self._remove_contents()
+            self._semaphore = posix_ipc.Semaphore(self._name, posix_ipc.O_CREX, 0o600, 1)
+            if _LINUX:
+                self._segment = os.dup(self._gate)
+            else:
+                os.write(self._gate, b"\n")
+                self._segment = self._open_segment(posix_ipc.O_CREX)
+            self._resize(size)
+            self._memory = mmap(self._segment, size)
+            return self._memory
+
+    def publish(self) -> None:
+        """Let others into the room that we have made."""
+        flock(self._gate, LOCK_UN)
+
+    def try_lock(self) -> bool:
+        """Take the lock, if no living process has it."""
+        for mode in (LOCK_SH, LOCK_EX):
+            try:
+                flock(self._gate, mode | LOCK_NB)
+            except BlockingIOError:
+                return False
+            try:
+                self._semaphore.acquire(0)
+            except posix_ipc.BusyError:
+                if mode == LOCK_SH:
+                    flock(self._gate, LOCK_UN)
+                    continue
+                self.abandoned = True
+            break
+        assert self._memory is not None
+        if self._memory.size() < len(self._memory):  # Cut short by a stranger: reading would crash.
+            with self._explaining():
+                self._resize(len(self._memory))
+        return True
+
+    def unlock(self) -> None:
+        self.abandoned = False
+        self._semaphore.release()
+        flock(self._gate, LOCK_UN)
+
+    def try_tidy(self) -> bool:
+        """Remove the room, unless a person is in it. False means: try again."""
+        if self._gate < 0 or not self._is_linked() or self._is_live():
+            return True
+        if not self._try_flock(LOCK_EX):
+            return False
+        if self._is_linked() and not self._is_live():
+            self._remove()
+        flock(self._gate, LOCK_UN)
+        return True
+
+    def close(self) -> None:
+        """Let go of everything, and remove nothing."""
+        for handle in (self._memory, self._semaphore):
+            if handle is not None:
+                handle.close()
+        for fd in (self._segment, self._gate):
+            if fd >= 0:
+                os.close(fd)
+        self._memory = self._semaphore = None
+        self._gate = self._segment = -1
+
+    def _pass_gate(self, mode: int, create: bool) -> bool:
+        """Open the gate afresh and flock it. It may be unlinked between the two."""
+        self.close()
+        flags = os.O_CREAT if create else 0
+        try:
+            if _LINUX:
+                self._gate = self._open_segment(flags)
+            else:
+                fd = os.open(self._gate_path, flags | os.O_RDWR | os.O_NOFOLLOW, 0o600)
+                self._gate = self._private(fd)
+        except (posix_ipc.ExistentialError, FileNotFoundError):
+            if create:
+                raise
+            return False
+        if self._try_flock(mode) and self._is_linked():
+            return True
+        flock(self._gate, LOCK_UN)
+        return False
+
+    def _try_flock(self, mode: int) -> bool:
+        try:
+            flock(self._gate, mode | LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    def _is_linked(self) -> bool:
+        return os.fstat(self._gate).st_nlink > 0
+
+    def _is_live(self) -> bool:
+        """An empty gate was never a room: any bells are of one whose gate somebody deleted."""
+        return os.fstat(self._gate).st_size > 0 and bells.occupied(self._key)
+
+    def _open_segment(self, flags: int) -> int:
+        return self._private(posix_ipc.SharedMemory(self._name, flags, 0o600).fd)
+
+    def _private(self, fd: int) -> int:
+        try:
+            self._check_private(os.fstat(fd))
+        except Refused:
+            os.close(fd)
+            raise
+        return fd
+
+    def _check_private(self, found: os.stat_result) -> None:
+        if found.st_uid != os.geteuid() or found.st_mode & 0o077 or stat.S_ISFIFO(found.st_mode):
+            raise self._not_ours()
+
+    def _not_ours(self) -> Refused:
+        return Refused(
+            f"something named {self._name[1:]} in {bells.FOLDER} is another user's, or is not "
+            "private; have it removed, or choose another room with --room NAME"
+        )
+
+    def _resize(self, size: int) -> None:
+        if sys.platform == "linux" and _LINUX:
+            os.posix_fallocate(self._segment, 0, size)  # Or a full disk would be a SIGBUS later.
+        else:
+            os.ftruncate(self._segment, size)
+
+    def _remove_contents(self) -> None:
+        with suppress(posix_ipc.ExistentialError):
+            posix_ipc.unlink_semaphore(self._name)
+        if not _LINUX:
+            with suppress(posix_ipc.ExistentialError):
+                posix_ipc.unlink_shared_memory(self._name)
+        bells.sweep(self._key)
+
+    def _remove(self) -> None:
+        with suppress(posix_ipc.PermissionsError):  # Another user's semaphore is not ours to tidy.
+            self._remove_contents()
+        with suppress(FileNotFoundError):
+            os.unlink(self._gate_path)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (posix_ipc.PermissionsError, PermissionError):
+            raise self._not_ours() from None
+        except (posix_ipc.Error, OSError, ValueError, MemoryError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise Refused(
+                f"cannot set up the room's shared memory, {self._name[1:]} ({cause}); see that "
+                f"{bells.FOLDER} has free space, or choose another room with --room NAME"
+            ) from None
