@@ -1,0 +1,7 @@
+"""`python -m mastermind`."""
+
+import sys
+
+from mastermind.cli import main
+
+sys.exit(main())

@@ -1,0 +1,130 @@
+"""The game by lines, on stdin and stdout."""
+
+import re
+import sys
+from random import Random
+
+from mastermind.rules import Rules, score
+
+_CHUNK = 1 << 16
+
+
+def say(line: str) -> None:
+    """Print a line now: a program at the other end of a pipe is waiting for it."""
+    print(line, flush=True)
+
+
+class _Input:
+    """Stdin as a stream of characters. It never waits for one that it could do without."""
+
+    def __init__(self) -> None:
+        self._held = ""
+        self._after_y = False
+
+    def _read(self, count: int) -> str:
+        """`count` characters, or EOFError."""
+        text, self._held = self._held[:count], self._held[count:]
+        text += sys.stdin.read(count - len(text))
+        if len(text) < count:
+            raise EOFError("the input ended in the middle of a game")
+        return text
+
+    def _skip_rest_of_yes(self) -> None:
+        """Drop an "es" that follows a Y. Looking for it sooner would hold up the welcome."""
+        self._after_y = False
+        ahead = self._read(1)
+        if ahead in "Ee":
+            ahead += sys.stdin.read(1)
+        if ahead.lower() != "es":
+            self._held = ahead
+
+    def guess(self, rules: Rules) -> str:
+        if self._after_y:
+            self._skip_rest_of_yes()
+        others = re.compile(f"[^{rules.letters}{rules.letters.lower()}]+")
+        parts = []
+        missing = rules.length
+        while missing:
+            if letters := others.sub("", self._read(min(missing, _CHUNK))):
+                parts.append(letters)
+                missing -= len(letters)
+        return "".join(parts).upper()
+
+    def yes(self) -> bool:
+        """Skip to the next Y or N. The end of the input is a no."""
+        try:
+            while (answer := self._read(1)) not in "YyNn":
+                pass
+        except EOFError:
+            return False
+        self._after_y = answer in "Yy"
+        return self._after_y
+
+
+class Mastermind:
+    """The codemaster: it holds a secret code and scores guesses at it."""
+
+    def __init__(
+        self,
+        codeLength: int = 4,
+        guessLimit: int = 10,
+        *,
+        colours: int = 6,
+        repeats: bool = True,
+        seed: int | None = None,
+    ) -> None:
+        if guessLimit < 1:
+            raise ValueError(f"the guess limit must be 1 or more, not {guessLimit}")
+        self.guessLimit = guessLimit
+        self._rules = Rules(codeLength, colours, repeats)
+        self._random = Random(seed)
+        self._input = _Input()
+        self._code = ""
+        self._code_played = False
+
+    @property
+    def codeLength(self) -> int:
+        """The number of letters in a code. Changing it discards the code."""
+        return self._rules.length
+
+    @codeLength.setter
+    def codeLength(self, length: int) -> None:
+        self._rules = Rules(length, self._rules.colours, self._rules.repeats)
+        self._code = ""
+
+    @property
+    def code(self) -> str:
+        """The secret. Each code serves for one game; the next draws another unless one is set."""
+        self._code = self._code or self._rules.random_code(self._random)
+        return self._code
+
+    @code.setter
+    def code(self, code: str) -> None:
+        self._code = self._rules.as_code(code)
+        self._code_played = False
+
+    def playGame(self) -> bool:
+        """Play one game and return whether the player won. Raises EOFError if stdin ends first."""
+        if self._code_played:
+            self._code = ""
+        self._code_played = True
+        say("Welcome to Mastermind! Please enter your first guess:")
+        for number in range(1, self.guessLimit + 1):
+            turn = score(self._input.guess(self._rules), self.code)
+            say(turn.reply)
+            if turn.won:
+                say(f"You won in {number} guesses!")
+                return True
+            if number < self.guessLimit:
+                say(f"{self.guessLimit - number} guesses left. Enter guess:")
+        say(f"You lost! The password was: {self.code}")
+        return False
+
+
+def play(game: Mastermind) -> None:
+    """Play games until the player has had enough."""
+    while True:
+        game.playGame()
+        say("Would you like to play again? (Y/N):")
+        if not game._input.yes():
+            return

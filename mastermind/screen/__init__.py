@@ -1,0 +1,1 @@
+"""The curses mode. Only `loop`, `painter` and `help` touch the terminal."""

@@ -1,0 +1,54 @@
+"""Stored strategies, for searches too long to make during a game. `make_books` writes them.
+
+A book is a tree for each pattern of first guess, the best one first. Under a guess, indented by
+one more space, stand its replies, each with the guess to make next: ` 1b,0w ADEE`.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from mastermind.rules import Rules, Turn
+from mastermind.solver import symmetry
+
+Book = dict[tuple[Turn, ...], str]
+"""The guess to make after each run of turns."""
+
+FOLDER = Path(__file__).with_name("books")
+
+
+def file_name(rules: Rules) -> str:
+    return f"{rules.length}x{rules.colours}{'' if rules.repeats else '-no-repeats'}.txt"
+
+
+def as_text(tree: Book) -> str:
+    """The lines for one first guess."""
+    return "".join(
+        f"{' ' * len(turns)}{turns[-1].reply} {guess}\n" if turns else f"{guess}\n"
+        for turns, guess in sorted(tree.items())
+    )
+
+
+@cache
+def _load(rules: Rules) -> Book:
+    path = FOLDER / file_name(rules)
+    text = path.read_text("ascii") if path.exists() else ""
+    book: Book = {}
+    trail: list[tuple[tuple[Turn, ...], str]] = []
+    for indent, black, white, guess in re.findall(r"(?m)^( *)(?:(\d+)b,(\d+)w )?(\w+)$", text):
+        del trail[len(indent) :]
+        turns = (*trail[-1][0], Turn(trail[-1][1], int(black), int(white))) if trail else ()
+        trail.append((turns, guess))
+        book.setdefault(turns, guess)
+    return book
+
+
+def look_up(rules: Rules, turns: Sequence[Turn]) -> str | None:
+    """The stored guess after `turns`, whichever colours and places the first guess used."""
+    if not turns:
+        return _load(rules).get(())
+    tidying = symmetry.tidying(rules, turns[0].guess)
+    tidied = tuple(turn._replace(guess=tidying.apply(rules, turn.guess)) for turn in turns)
+    guess = _load(rules).get(tidied)
+    return guess and tidying.undo(rules, guess)
