@@ -17,7 +17,7 @@ class Parser(argparse.ArgumentParser):
 
     def __init__(self, prog: str, description: str, epilog: str = "") -> None:
         super().__init__(prog, description=description, epilog=epilog, formatter_class=_formatter)
-        self.add_argument("--version", action="version", version=f"{prog} {__version__}")
+        self.add_argument("--version", action="version", version=f"{prog.split()[0]} {__version__}")
 
     def error(self, message: str) -> NoReturn:
         complain(self.prog, f"{message}; see {self.prog} --help")

@@ -76,6 +76,7 @@ class Mirror:
         self._facts.update(
             room=room.setup.name,
             steal=room.setup.steal,
+            has_gold=room.setup.mine.gold > 0,
             exits=tuple(room.setup.mine.exits),
             watching=room.place == GALLERY,
             number=None if room.place == GALLERY else room.place + 1,

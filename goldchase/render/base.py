@@ -29,6 +29,8 @@ class View:
 
     room: str = ""
     steal: bool = False
+    has_gold: bool = True
+    """Whether the map hides any."""
     exits: Sequence[int] = ()
     """The squares from which the board can be left."""
     watching: bool = False

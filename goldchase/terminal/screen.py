@@ -79,11 +79,12 @@ class Terminal:
         signals.hold()
         self._console.close()
 
-    def read(self, timeout: float | None = None, wait: Wait = platform.wait) -> keys.Event | None:
+    def read(self, timeout: float | None = None, wait: Wait | None = None) -> keys.Event | None:
         """The next event; None if the time ran out, or `wait` returned for a reason of its own."""
         signals.release()
         if not self.typed:
-            self.typed += self._console.read(wait(self._console.sources, timeout))
+            ready = (wait or platform.wait)(self._console.sources, timeout)
+            self.typed += self._console.read(ready)
             if not self.typed:
                 return None
         event = self.typed.popleft()

@@ -1,0 +1,44 @@
+"""What `goldchase-map check` says about a map."""
+
+from goldchase.board import Grid, Mine
+
+_SHOWN = 3
+
+
+def faults(mine: Mine) -> list[str]:
+    """Why nobody can win on this map, if so."""
+    found = [] if mine.gold else ["it hides no gold (raise the count on its first line)"]
+    if not mine.exits:
+        found.append("its largest area has no exit (open a way to an edge)")
+    return found
+
+
+def describe(mine: Mine) -> str:
+    """Size, gold, exits and cut-off areas."""
+    facts = [
+        f"{mine.rows}x{mine.cols}",
+        f"{mine.gold} gold",
+        _count(len(mine.region), "open square"),
+        _count(len(mine.exits), "exit square"),
+        _cut_off(mine),
+    ]
+    return ", ".join(facts)
+
+
+def _cut_off(mine: Mine) -> str:
+    squares = mine.walls.count(0) - len(mine.region)
+    if not squares:
+        return "nothing cut off"
+    walls = bytearray(mine.walls)
+    for square in mine.region:
+        walls[square] = 1
+    grid = Grid(bytes(walls), mine.cols)
+    corners = sorted(map(min, grid.regions()))
+    places = [divmod(square, mine.cols) for square in grid.squares(corners[:_SHOWN])]
+    where = "; ".join(f"row {row + 1} column {col + 1}" for row, col in places)
+    more = "; ..." * (len(corners) > _SHOWN)
+    return f"{_count(len(corners), 'cut-off area')} ({_count(squares, 'square')}, at {where}{more})"
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number} {thing}{'s' * (number != 1)}"

@@ -1,0 +1,70 @@
+"""The `goldchase-map` command."""
+
+import argparse
+import re
+from random import Random
+
+from goldchase import catalog, command
+from goldchase.board import MAX_SIDE
+from goldchase.errors import Refused
+from goldchase.maptool import check
+from goldchase.maptool.generate import generate
+from goldchase.terminal.text import harmless
+
+PROG = "goldchase-map"
+EXAMPLES = """\
+examples:
+  goldchase-map generate 18x78 > mymap.txt      a map that fits 80x24
+  goldchase-map generate 60x200 --gold 20 --seed 7
+  goldchase-map check mymap.txt maze            fails if one cannot be won"""
+
+
+def main() -> int:
+    """Run the command, and return its exit status."""
+    return command.run(PROG, _run)
+
+
+def _run() -> int:
+    parser = command.Parser(PROG, "Check and generate Gold Chase maps.", EXAMPLES)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    about = "report size, gold, exits and cut-off areas"
+    checking = commands.add_parser("check", help=about, description=about, epilog=EXAMPLES)
+    checking.add_argument("maps", nargs="+", metavar="MAP", help="a map file or bundled map")
+
+    about = "print a random map that can be won"
+    making = commands.add_parser("generate", help=about, description=about, epilog=EXAMPLES)
+    making.add_argument("size", type=_size, metavar="ROWSxCOLS")
+    making.add_argument(
+        "--gold",
+        type=command.whole_number(1, MAX_SIDE**2 - 1),
+        metavar="N",
+        help="pieces of gold, one of them real (default: to suit the size)",
+    )
+    making.add_argument("--seed", type=command.seed, metavar="N", help="the same map every time")
+
+    options = parser.parse_args()
+    if options.command == "check":
+        return max(map(_check, options.maps))
+    rows, cols = options.size
+    print(generate(rows, cols, options.gold, Random(options.seed)), end="")
+    return 0
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch("([0-9]{1,4})[xX]([0-9]{1,4})", text)
+    if not match or not all(1 <= int(side) <= MAX_SIDE for side in match.groups()):
+        raise argparse.ArgumentTypeError(f"give rows and columns from 1 to {MAX_SIDE}, as in 18x78")
+    return int(match[1]), int(match[2])
+
+
+def _check(name: str) -> int:
+    try:
+        mine = catalog.load(name)
+        print(harmless(f"{name}: {check.describe(mine)}"), flush=True)
+        if faults := check.faults(mine):
+            raise Refused(f"{name} cannot be won: {' and '.join(faults)}")
+    except Refused as refusal:
+        command.complain(PROG, refusal)
+        return 1
+    return 0
