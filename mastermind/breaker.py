@@ -9,16 +9,17 @@ _REPLY_FORMS = (
     r"(?P<black>\d{1,3}) ?b[ ,]*(?:(?P<white>\d{1,3}) ?w)?",
     r"(?P<white>\d{1,3}) ?w[ ,]*(?:(?P<black>\d{1,3}) ?b)?",
     r"(?P<black>\d{1,3})[ ,]+(?P<white>\d{1,3})",
-    r"(?P<black>\d)(?P<white>\d)",
     r"0",
 )
 
 
-def read_reply(text: str) -> tuple[int, int]:
+def read_reply(rules: Rules, text: str) -> tuple[int, int]:
     """Black and white pegs, from "1b,2w", "1b", "1 2", "12", "bww" or "0". Else ValueError."""
     text = " ".join(text.lower().split())
     if re.fullmatch("[bw][bw ]*", text):
         return text.count("b"), text.count("w")
+    if len(text) == 2 and text.isdigit() and rules.length < 10:  # Else "12" could mean twelve.
+        text = " ".join(text)
     for form in _REPLY_FORMS:
         if match := re.fullmatch(form, text):
             numbers = match.groupdict("0")

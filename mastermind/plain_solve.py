@@ -46,11 +46,11 @@ def _take_reply(game: Breaker) -> None:
         numbered = re.fullmatch(r"(\d{1,3}) *:(.*)", line)
         try:
             if numbered:
-                game.reply(int(numbered[1]) - 1, *read_reply(numbered[2]))
+                game.reply(int(numbered[1]) - 1, *read_reply(game.rules, numbered[2]))
             elif game.conflict:
                 raise ValueError("start with the number of the reply to correct, and a colon")
             else:
-                game.reply(len(game.turns), *read_reply(line))
+                game.reply(len(game.turns), *read_reply(game.rules, line))
             return
         except ValueError as error:
             say(f"Try again: {error}.")

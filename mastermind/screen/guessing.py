@@ -192,7 +192,7 @@ class Guessing(Game):
             self.entry = [peg if at in self.held else "" for at, peg in enumerate(self.entry)]
             self._advance(0)
             last = " This is your last guess." if self.row + 1 == self.limit else ""
-            self.say(f"{turn.black} in the right place, {turn.white} more in the wrong one.{last}")
+            self.say(f"{turn.black} in the right place, {turn.white} in the wrong place.{last}")
 
     def _end(self, won: bool, verdict: str) -> None:
         self.cursor = 0

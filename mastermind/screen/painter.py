@@ -10,8 +10,16 @@ from mastermind.screen.game import Button, Game, Spot
 from mastermind.screen.layout import MOST_REPLY_PEGS, Columns, Heights, in_view
 
 _PEG_COLOURS = {
-    "A": "red", "B": "green", "C": "yellow", "D": "blue", "E": "magenta", "F": "cyan",
-    "G": "orange", "H": "white", "I": "purple", "J": "brown",
+    "A": "red",
+    "B": "green",
+    "C": "yellow",
+    "D": "blue",
+    "E": "magenta",
+    "F": "cyan",
+    "G": "orange",
+    "H": "white",
+    "I": "purple",
+    "J": "brown",
 }
 _DARK = ("red", "blue", "magenta", "purple", "brown")
 _TONES = {"plain": None, "good": "green", "bad": "red"}

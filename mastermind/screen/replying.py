@@ -118,7 +118,7 @@ class Replying(Game):
 
     def _submit(self) -> None:
         try:
-            self._breaker.reply(self.row, *read_reply(self._reply()))
+            self._breaker.reply(self.row, *read_reply(self.rules, self._reply()))
         except ValueError as error:
             self.typed = ""
             raise Refusal(f"Try again: {error}.") from None

@@ -18,8 +18,8 @@ Book = dict[tuple[Turn, ...], str]
 FOLDER = Path(__file__).with_name("books")
 
 
-def file_name(rules: Rules) -> str:
-    return f"{rules.length}x{rules.colours}{'' if rules.repeats else '-no-repeats'}.txt"
+def name(rules: Rules) -> str:
+    return f"{rules.length}x{rules.colours}{'' if rules.repeats else '-no-repeats'}"
 
 
 def as_text(tree: Book) -> str:
@@ -32,7 +32,7 @@ def as_text(tree: Book) -> str:
 
 @cache
 def _load(rules: Rules) -> Book:
-    path = FOLDER / file_name(rules)
+    path = FOLDER / f"{name(rules)}.txt"
     text = path.read_text("ascii") if path.exists() else ""
     book: Book = {}
     trail: list[tuple[tuple[Turn, ...], str]] = []

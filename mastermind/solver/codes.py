@@ -21,7 +21,7 @@ _BLOCK = 1 << 16
 """Pairs worked on at a time: few enough to stay in the processor's cache."""
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def every_code(rules: Rules) -> Codes:
     """All the codes, in alphabetical order."""
     codes = np.zeros((rules.length + rules.colours, 1), np.uint8)
@@ -79,7 +79,7 @@ def replies(rules: Rules, guesses: Codes, codes: Codes) -> Table:
         for left in range(0, table.shape[1], _BLOCK):
             down, across = slice(top, top + height), slice(left, left + _BLOCK)
             rows = list(zip(guesses[:, None, across], codes[:, down, None], strict=True))
-            black, white = pegs(rows[: rules.length], rows[rules.length :], _same, np.minimum)
+            black, white = pegs(rows[: rules.length], rows[rules.length :], _same, _fewer)
             table[down, across] = reply_byte(black, white)
     return table
 
@@ -87,6 +87,12 @@ def replies(rules: Rules, guesses: Codes, codes: Codes) -> Table:
 def _same(ours: Table, theirs: Table) -> Table:
     same: Table = np.equal(ours, theirs).view(np.uint8)
     return same
+
+
+def _fewer(row: Table, column: Table) -> Table:
+    """NumPy's minimum is up to eight times slower when it has to broadcast along a row."""
+    block = column.repeat(row.shape[1], axis=1)
+    return np.minimum(block, row, out=block)
 
 
 def fitting(rules: Rules, codes: Codes, turn: Turn) -> NDArray[np.bool_]:

@@ -6,8 +6,9 @@ from mastermind.rules import Rules
 from mastermind.solver.codes import Codes, Numbers, group_sizes, replies, spread, winning_byte
 
 _FIRST_SAMPLE = 128
-_LAST_SAMPLE = 1 << 15
+_FINALISTS = 128
 _THINNING = 4
+_BATCH = 2048
 
 
 def group_costs(rules: Rules, largest: int, scale: float = 1) -> Numbers:
@@ -40,13 +41,19 @@ def shortlist(rules: Rules, pool: Codes, codes: Codes, pairs: int, keep: int) ->
     entrants = pairs // max(size, winning_byte(rules))
     guesses = np.concatenate([spread(codes, entrants // 3), spread(pool, entrants)], axis=1)
     while True:
-        sample = spread(codes, size)
-        sizes = group_sizes(rules, replies(rules, guesses, sample))
-        if size < count:  # Being in the sample is luck, not merit.
-            sizes[0] += sizes[-1]
-        costs = total(group_costs(rules, size, count / size), sizes)
-        ranking = np.argsort(costs, kind="stable")
-        if size >= min(count, _LAST_SAMPLE):
+        ranking = _rank(rules, guesses, spread(codes, size), count / size)
+        if size >= min(count, pairs // _FINALISTS):
             return guesses.take(ranking[:keep], axis=1)
         guesses = guesses.take(ranking[: max(len(ranking) // _THINNING, keep)], axis=1)
         size = min(size * _THINNING, count)
+
+
+def _rank(rules: Rules, guesses: Codes, sample: Codes, scale: float) -> Numbers:
+    costs = group_costs(rules, sample.shape[1], scale)
+    totals = []
+    for left in range(0, guesses.shape[1], _BATCH):
+        sizes = group_sizes(rules, replies(rules, guesses[:, left : left + _BATCH], sample))
+        if scale > 1:  # Being in the sample is luck, not merit.
+            sizes[0] += sizes[-1]
+        totals.append(total(costs, sizes))
+    return np.argsort(np.concatenate(totals), kind="stable")

@@ -14,6 +14,9 @@ WIDTHS = {
     Rules(3): ([EVERY_GUESS], []),
     Rules(4): ([EVERY_GUESS], []),
     Rules(4, repeats=False): ([EVERY_GUESS], []),
+    Rules(4, 7): ([3], [3, 24]),
+    Rules(4, 8): ([3], [3, 24]),
+    Rules(4, 10, repeats=False): ([3, 24], []),
     Rules(5): ([3], [3, 24]),
 }
 """For each book: the widths of the search after every first guess, and again after the best."""
@@ -56,14 +59,16 @@ def make(rules: Rules) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lengths", nargs="*", type=int, help="only the books for these lengths")
+    parser.add_argument("names", nargs="*", metavar="BOOK", help="only these, such as 4x6")
     parser.add_argument("--into", type=Path, default=book.FOLDER, help="the folder to write to")
     options = parser.parse_args()
-    for rules in WIDTHS:
-        if rules.length in options.lengths or not options.lengths:
-            path = options.into / book.file_name(rules)
-            path.write_text(make(rules), "ascii", newline="\n")
-            print(f"Wrote {path}", flush=True)
+    books = {book.name(rules): rules for rules in WIDTHS}
+    if not set(options.names) <= set(books):
+        parser.error(f"the books are {', '.join(books)}")
+    for name in options.names or books:
+        path = options.into / f"{name}.txt"
+        path.write_text(make(books[name]), "ascii", newline="\n")
+        print(f"Wrote {path}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,206 @@
+import subprocess
+import sys
+from collections import defaultdict
+from functools import cache
+from itertools import product
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mastermind.rules import Rules, Turn, score
+from mastermind.solver import Contradiction, Position, best_guess, book
+from mastermind.solver.codes import every_code
+from mastermind.solver.hint import hint
+from mastermind.solver.search import EVERY_GUESS, Search
+from tests.mastermind.command import ROOT
+
+
+@cache
+def all_codes(rules):
+    codes = map("".join, product(rules.letters, repeat=rules.length))
+    return tuple(code for code in codes if rules.repeats or len(set(code)) == len(code))
+
+
+def groups(guess, codes):
+    found = defaultdict(list)
+    for code in codes:
+        found[score(guess, code)].append(code)
+    return found
+
+
+def fitting(rules, history):
+    return [c for c in all_codes(rules) if all(score(t.guess, c) == t for t in history)]
+
+
+def total_guesses(rules, codes, history=(), guess=None):
+    """Plays `best_guess` against each of `codes`."""
+    guess = guess or best_guess(history, rules.length, rules.colours, rules.repeats)
+    assert len(history) < 10
+    return len(codes) + sum(
+        total_guesses(rules, group, (*history, turn))
+        for turn, group in groups(guess, codes).items()
+        if not turn.won
+    )
+
+
+@pytest.mark.parametrize(
+    ("rules", "total"),
+    [
+        (Rules(1), 21),
+        (Rules(2), 132),
+        (Rules(3), 854),
+        (Rules(4), 5625),
+        (Rules(4, repeats=False), 1446),
+        (Rules(5), 36732),
+        (Rules(4, 7), 11228),
+        (Rules(4, 8), 20474),
+        (Rules(4, 10, repeats=False), 26291),
+    ],
+    ids=str,
+)
+def test_total_over_every_code(rules, total):
+    assert total_guesses(rules, all_codes(rules)) == total
+
+
+@pytest.mark.parametrize(
+    ("opening", "total"),
+    [("FCFA", 5625), ("BDAC", 5673), ("EBEB", 5702), ("CCAC", 5791), ("DDDD", 6318)],
+)
+def test_play_is_optimal_after_any_first_guess(opening, total):
+    assert total_guesses(Rules(), all_codes(Rules()), guess=opening) == total
+
+
+def test_the_stored_strategies_come_from_the_search(tmp_path):
+    names = ["2x6", "3x6", "4x6", "4x6-no-repeats"]
+    command = [sys.executable, "-m", "mastermind.solver.make_books", *names, "--into", tmp_path]
+    subprocess.run(command, check=True, capture_output=True, cwd=ROOT)
+    for name in names:
+        assert (tmp_path / f"{name}.txt").read_text() == (book.FOLDER / f"{name}.txt").read_text()
+
+
+@cache
+def optimum(rules, codes):
+    """The least total, by trying everything: no bounds and no symmetry."""
+    if len(codes) == 1:
+        return 1
+    splits = (groups(guess, codes) for guess in all_codes(rules))
+    return len(codes) + min(
+        sum(optimum(rules, tuple(group)) for turn, group in split.items() if not turn.won)
+        for split in splits
+        if len(split) > 1
+    )
+
+
+@pytest.mark.parametrize(
+    "rules", [Rules(2, 5), Rules(3, 3), Rules(5, 2), Rules(3, 4, False)], ids=str
+)
+def test_the_search_agrees_with_brute_force(rules):
+    codes = all_codes(rules)
+    turns = [turn for guess in codes[::4] for turn in groups(guess, codes)]
+    for history in [[], *([turn] for turn in turns)]:
+        played = tuple(turn.guess for turn in history)
+        search = Search(rules, every_code(rules), Position.of(rules, history).codes, played)
+        search.run([EVERY_GUESS])
+        assert search.cost == optimum(rules, tuple(fitting(rules, history)))
+
+
+def test_hints_after_random_guesses_are_within_a_thousandth_of_optimal():
+    rules, random = Rules(), Random(3)
+    ours = least = 0
+    for _ in range(25):
+        code = rules.random_code(random)
+        history = [score(rules.random_code(random), code) for _ in range(2)]
+        search = Search(
+            rules,
+            every_code(rules),
+            Position.of(rules, history).codes,
+            tuple(turn.guess for turn in history),
+        )
+        search.run([EVERY_GUESS])
+        least += search.cost
+        ours += total_guesses(rules, fitting(rules, history), history)
+    assert least <= ours <= least * 1.001
+
+
+@pytest.mark.parametrize(
+    ("rules", "most"),
+    [(Rules(6), 7), (Rules(8), 8), (Rules(6, 10), 9), (Rules(20, 2), 11), (Rules(7, 9, False), 10)],
+    ids=str,
+)
+def test_large_games_are_solved(rules, most):
+    code = rules.random_code(Random(4))
+    history = []
+    while not (history and history[-1].won) and len(history) < most:
+        history.append(score(best_guess(history, rules.length, rules.colours, rules.repeats), code))
+    assert history[-1].guess == code
+
+
+SMALL = Rules(3, 4)
+small_codes = st.sampled_from(all_codes(SMALL))
+
+
+@settings(max_examples=150)
+@given(st.lists(st.tuples(small_codes, small_codes), max_size=5))
+def test_any_history_is_counted_or_has_a_true_conflict_with_none_to_spare(plays):
+    history = [score(guess, code) for guess, code in plays]
+    if codes := fitting(SMALL, history):
+        assert Position.of(SMALL, history).count == len(codes)
+        assert Position.of(SMALL, history).best_guess(last=True) in codes
+        return
+    with pytest.raises(Contradiction) as caught:
+        best_guess(history, 3, 4)
+    named = [history[number - 1] for number in caught.value.replies]
+    assert not fitting(SMALL, named)
+    for spare in named:
+        assert fitting(SMALL, [turn for turn in named if turn != spare])
+
+
+@pytest.mark.parametrize(
+    ("history", "message"),
+    [
+        ([("AAAA", 0, 2)], "No code gives reply 1."),
+        ([("AAAA", 1, 0), ("BBBB", 1, 0), ("AAAA", 2, 0)], "Replies 1 and 3 cannot both be right."),
+        ([(c * 4, 2, 0) for c in "ABC"], "Replies 1, 2 and 3 cannot all be right."),
+        ([("ABCD", 3, 1)], "3b,1w is impossible"),
+        ([("ABCD", 3, 2)], "3b,2w is impossible"),
+        ([("ABCD", -1, 2)], "-1b,2w is impossible"),
+        ([("ABC", 0, 0)], "needs 4 letters"),
+        ([("ABCZ", 0, 0)], "'Z' is not a colour"),
+    ],
+)
+def test_bad_histories(history, message):
+    with pytest.raises(ValueError, match=message):
+        best_guess(history)
+
+
+def test_odd_histories():
+    assert best_guess([("face", 4, 0)]) == "FACE"
+    assert best_guess(iter([("AABC", 0, 0)] * 1000)) == best_guess([("AABC", 0, 0)])
+    assert len(set(best_guess([("AAAA", 1, 0)], repeats=False))) == 4
+    with pytest.raises(ValueError, match="at most 1,679,616"):
+        best_guess([], length=10**9)
+
+
+def test_every_hint_tells_the_truth():
+    rules, reasons = Rules(), set()
+    for turn, codes in groups("AABC", all_codes(rules)).items():
+        for later, left in groups("DDEA", codes).items():
+            guess, reason = hint(Position.of(rules, [turn, later]), last=False)
+            assert ("cannot be the code, but" in reason) == (guess not in left)
+            split = groups(guess, left).values()
+            if "at most" in reason:
+                assert f"at most {max(map(len, split))} of" in reason
+            if "groups" in reason:
+                assert f"the {len(left)} codes into {len(split)} groups" in reason
+            reasons.add(reason[:9])
+    assert reasons == {"It is the", "It could ", "It cannot"}
+
+
+def test_a_hint_for_the_last_guess_can_win():
+    position = Position.of(Rules(), [Turn("AABC", 1, 1)])
+    codes = fitting(Rules(), position.turns)
+    guess, reason = hint(position, last=True)
+    assert guess in codes
+    assert f"1 chance in {len(codes)}" in reason
