@@ -1,0 +1,129 @@
+"""Squares, their bits, and ways across a board. A square is an index into the board's bytes."""
+
+from collections.abc import Collection, Container, Iterator
+from dataclasses import dataclass
+
+PLAYERS, WALL, GOLD, FOOL = 0x1F, 0x20, 0x40, 0x80
+ANY_GOLD = GOLD | FOOL
+SEATS = range(1, 6)
+LONGEST_SIDE = 1000
+DIRECTIONS = {"h": "left", "j": "down", "k": "up", "l": "right"}
+
+
+def bit(player: int) -> int:
+    return 1 << player - 1
+
+
+def masked(board: bytes, bits: int) -> bytes:
+    """The board with only these bits of each square."""
+    return board.translate(bytes(value & bits for value in range(256)))
+
+
+def find(board: bytes, bits: int) -> list[int]:
+    """The squares that hold any of these bits."""
+    marks = board.translate(bytes(bool(value & bits) for value in range(256)))
+    squares = [-1]
+    while (square := marks.find(1, squares[-1] + 1)) >= 0:
+        squares.append(square)
+    return squares[1:]
+
+
+def differences(one: bytes, other: bytes) -> list[int]:
+    return find((int.from_bytes(one) ^ int.from_bytes(other)).to_bytes(len(one)), 0xFF)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A map: its size, its walls as a board with nothing else on it, and its gold count."""
+
+    rows: int
+    cols: int
+    walls: bytes
+    gold: int
+
+    def text(self) -> str:
+        """The map as a clean file."""
+        drawn = self.walls.translate(bytes.maketrans(bytes([0, WALL]), b" *")).decode()
+        rows = [drawn[start : start + self.cols] for start in range(0, len(drawn), self.cols)]
+        return "\n".join([str(self.gold), *rows, ""])
+
+    def name(self, square: int) -> str:
+        return f"row {square // self.cols + 1}, column {square % self.cols + 1}"
+
+    def beside(self, square: int, key: str) -> int | None:
+        """The square that this key leads to, or None off the edge."""
+        if key == "h":
+            return square - 1 if square % self.cols else None
+        if key == "l":
+            return square + 1 if (square + 1) % self.cols else None
+        target = square + self.cols if key == "j" else square - self.cols
+        return target if 0 <= target < len(self.walls) else None
+
+    def on_edge(self, square: int) -> bool:
+        return any(self.beside(square, key) is None for key in DIRECTIONS)
+
+    def exits(self, keys: str = "hjkl") -> set[int]:
+        """The floor from which one of these keys leads off the board."""
+        size, cols = len(self.walls), self.cols
+        edges = {
+            "h": range(0, size, cols),
+            "j": range(size - cols, size),
+            "k": range(cols),
+            "l": range(cols - 1, size, cols),
+        }
+        return {square for key in keys for square in edges[key] if not self.walls[square]}
+
+    def floor(self) -> list[int]:
+        return [square for square, wall in enumerate(self.walls) if not wall]
+
+    def _spread(
+        self, start: int, came: bytearray, closed: Container[tuple[int, str]] = ()
+    ) -> Iterator[int]:
+        """Squares by distance. `came` is nonzero where barred, and gets the key that led there."""
+        cols, size = self.cols, len(came)
+        ways = [("h", -1, 0), ("l", 1, cols - 1), ("k", -cols, -1), ("j", cols, -1)]
+        came[start] = WALL
+        queue = [start]
+        for square in queue:
+            yield square
+            column = square % cols
+            for key, offset, last_column in ways:
+                target = square + offset
+                if (
+                    0 <= target < size
+                    and not came[target]
+                    and column != last_column
+                    and (square, key) not in closed
+                ):
+                    came[target] = ord(key)
+                    queue.append(target)
+
+    def route(
+        self,
+        start: int,
+        goals: Collection[int],
+        barred: Collection[int] = (),
+        closed: Container[tuple[int, str]] = (),
+    ) -> str | None:
+        """Keys to the nearest goal, past no barred square and by no closed (square, key)."""
+        came = bytearray(self.walls)
+        for square in barred:
+            came[square] = square not in goals
+        end = next(
+            (square for square in self._spread(start, came, closed) if square in goals), None
+        )
+        if end is None:
+            return None
+        back = {"h": 1, "l": -1, "k": self.cols, "j": -self.cols}
+        keys = []
+        while end != start:
+            keys.append(chr(came[end]))
+            end += back[keys[-1]]
+        return "".join(reversed(keys))
+
+    def regions(self) -> Iterator[list[int]]:
+        """Each stretch of connected floor."""
+        came = bytearray(self.walls)
+        start = 0
+        while (start := came.find(0, start)) >= 0:
+            yield list(self._spread(start, came))

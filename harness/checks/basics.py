@@ -1,0 +1,112 @@
+"""One player: starting, and moving about."""
+
+from dataclasses import replace
+
+from harness.board import DIRECTIONS, GOLD, Layout
+from harness.checks.layouts import CELL, FIELD, MINE
+from harness.checks.registry import check
+from harness.model import Kind
+from harness.player import Player
+from harness.table import Table
+
+
+@check(needs=())
+def build(table: Table) -> None:
+    """The sources compile and link against TestMap.
+
+    Read the compiler's first message. Map.h, Map.cpp, Screen.h and Screen.cpp are replaced, so the
+    game cannot rely on changes to them.
+    """
+    table.remark = table.game.note
+    if table.game.build_failure:
+        raise table.game.build_failure
+
+
+@check(needs=["build"])
+def start(table: Table) -> None:
+    """The game starts, and its board has the map's size and walls.
+
+    Map takes (board, rows, cols), in that order. The count on the map's first line is not a row,
+    and spaces at the end of a row are floor.
+    """
+    table.start(MINE)
+
+
+@check()
+def placement(table: Table) -> None:
+    """A count of n hides one real gold and n-1 fool's gold, and players land on empty floor.
+
+    Pick squares from 0 to rows * cols - 1, and pick again until the square's whole byte is 0.
+    """
+    table.start(replace(CELL, gold=2))
+    table.start(replace(CELL, gold=20))
+
+
+def try_everywhere(table: Table, player: Player, kind: Kind, most: int) -> None:
+    """Press each direction key from up to `most` squares where it makes this kind of move."""
+    layout = table.model.layout
+    for key in DIRECTIONS:
+        squares = [s for s in layout.floor() if _kind(layout, s, key) is kind]
+        for square in squares[:: -(-len(squares) // most)]:
+            if not table.model.board[square] & GOLD:
+                player.walk_to([square])
+                player.press(key)
+
+
+def _kind(layout: Layout, square: int, key: str) -> Kind:
+    target = layout.beside(square, key)
+    return Kind.EDGE if target is None else Kind.WALL if layout.walls[target] else Kind.STEP
+
+
+@check()
+def move(table: Table) -> None:
+    """h, j, k and l move one square left, down, up and right; a key with no meaning does nothing.
+
+    A step clears the player's bit on the old square and sets it on the new. Up and down are cols
+    squares away.
+    """
+    try_everywhere(table, table.start(CELL), Kind.STEP, most=6)
+    table.players[0].look()
+
+
+@check(needs=["move"])
+def draw(table: Table) -> None:
+    """The map is drawn again after every step.
+
+    Call drawMap after each of the four moves.
+    """
+    try_everywhere(table, table.start(CELL), Kind.STEP, most=2)
+
+
+@check(needs=["move"])
+def walls(table: Table) -> None:
+    """A move into a wall is silently ignored.
+
+    Test the target square with & G_WALL before moving, in all four directions.
+    """
+    try_everywhere(table, table.start(MINE), Kind.WALL, most=6)
+
+
+@check(needs=["move"])
+def edge_squares(table: Table) -> None:
+    """Every square along the edges can be entered from each side, corners included.
+
+    Look for an off-by-one in a bounds test: square 0 and square rows * cols - 1 are on the board.
+    """
+    player = table.start(FIELD)
+    for square in FIELD.floor():
+        for key in DIRECTIONS:
+            target = FIELD.beside(square, key)
+            if target is not None and FIELD.on_edge(target):
+                player.walk_to([square], avoid=0)
+                player.press(key)
+
+
+@check(needs=["move"])
+def edges(table: Table) -> None:
+    """Without the real gold, a move off any edge is silently ignored.
+
+    Test the row and the column separately. With square - 1 and square + 1 alone, a player wraps
+    round to the next row.
+    """
+    try_everywhere(table, table.start(FIELD), Kind.EDGE, most=FIELD.cols)

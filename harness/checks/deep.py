@@ -1,0 +1,185 @@
+"""Long and unscripted play."""
+
+import random
+from contextlib import suppress
+
+from harness import picture
+from harness.board import ANY_GOLD, GOLD, PLAYERS, SEATS, Layout, bit, find, masked
+from harness.checks.layouts import ARENA, CLOSET
+from harness.checks.players import meet, pace
+from harness.checks.registry import check
+from harness.failure import Blocked, Failure, Hang
+from harness.model import Kind
+from harness.player import Player
+from harness.script import JOIN, Script
+from harness.shrink import shrink
+from harness.table import Table
+
+COMINGS = 16  # joins and quits in a walk of any length: each costs a process
+BURST, BURSTS = 100, 4
+
+
+def wander(table: Table, layout: Layout, steps: int) -> None:
+    """Press seeded random keys for up to five players, who come and go."""
+    table.start(layout)
+    chance = random.Random(table.script.seed)
+    coming = min(COMINGS / max(steps, 1), 0.1)
+    for _ in range(steps):
+        model, players = table.model, table.players
+        player = chance.choice(players)
+        if chance.random() < coming:
+            if model.free_seat() and (len(players) == 1 or chance.random() < 0.7):
+                table.join()
+            else:
+                player.quit()
+            continue
+        key = chance.choice("hjklhjklhjkl.r" if table.exact else "hjklhjklhjkl.")
+        kind, _, _, _, target = model.plan(player.number, key)
+        shy = "sharing" in table.noted and model.others_on(target, player.number)
+        # Where a win ends the game and its players, put it off, so that the table fills up.
+        early = kind is Kind.WIN and not table.exact and chance.random() < 0.97
+        unclear = kind is Kind.EDGE and player.number in model.may_carry
+        player.press("." if shy or early or unclear else key)
+        if model.winner and not table.exact:
+            table.start(layout)
+
+
+def follow(table: Table, script: Script) -> None:
+    """Play a script on the walk's map. Keys for a player who is not there are passed over."""
+    table.start(ARENA, seed=script.seed)
+    for step in script.steps[1:]:
+        if not table.players or (table.model.winner and not table.exact):
+            return
+        if step.key == JOIN and table.model.free_seat():
+            table.join()
+        elif step.key != JOIN:
+            for player in [player for player in table.players if player.number == step.player]:
+                player.press(step.key)
+
+
+@check(needs=["move"], every_rule=True)
+def random_walk(table: Table) -> None:
+    """In a long random game with players coming and going, every key does what the rules say."""
+    if table.settings.replay:
+        follow(table, table.settings.replay)
+        return
+
+    def replay(script: Script) -> Failure | None:
+        try:
+            with suppress(Blocked):
+                follow(table, script)
+        except Failure as failure:
+            return failure
+        return None
+
+    try:
+        wander(table, ARENA, table.settings.steps)
+    except Hang:
+        raise
+    except Failure as failure:
+        short = shrink(failure, replay)
+        if short:
+            short.replayable = True
+        raise short or failure from None
+    table.remark = f"{table.settings.steps} steps"
+
+
+@check(needs=["shared-board"])
+def same_moment(table: Table) -> None:
+    """When players move at the same moment, nobody is lost, doubled or knocked off course.
+
+    Hold the semaphore from reading the squares to writing them, in one stretch.
+    """
+    first = table.start(CLOSET)
+    second = table.join()
+    if "locks" in first.link.events.offers:
+        # A game that moves without the lock would pass or fail here by luck.
+        table.watch_locks()
+        pace(table, first)
+        table.watches_locks = False
+        if unlocked := table.noted.get("lock-moves"):
+            raise Blocked(unlocked.message, unlocked)
+    meet(second, first, table)
+    pace(table, second)
+    shares = "sharing" not in table.noted
+    for _ in SEATS[2:4]:
+        table.join()
+    chance = random.Random(table.script.seed)
+    for _ in range(BURSTS):
+        _burst(table, {p: "".join(chance.choices("hjkl", k=BURST)) for p in table.players}, shares)
+
+
+def _burst(table: Table, keys: dict[Player, str], shares: bool) -> None:
+    """Hand every player all their keys at once, then judge where they end up."""
+    model = table.model
+    for player, burst in keys.items():
+        player.link.send(burst.encode())
+    for _ in range(BURST):
+        for player in keys:
+            if player.link.receive(alone=False) is None:
+                raise player.link.failure("ended while everyone was moving")
+    witness = table.players[0]
+    witness.peek()
+    board = witness.board
+    expected = bytearray(masked(model.board, 0xFF & ~PLAYERS))
+    for square in find(model.board, ANY_GOLD):
+        expected[square] &= board[square]  # anyone may have picked it up
+    for player, burst in keys.items():
+        square = player.square
+        for key in burst:
+            target = CLOSET.beside(square, key)
+            square = square if target is None or CLOSET.walls[target] else target
+        # Where players block each other, timing decides who ends up where.
+        seen = find(board, bit(player.number))
+        square = square if shares or not seen else seen[0]
+        expected[square] |= bit(player.number)
+        model.squares[player.number] = square
+    if board != expected:
+        message = f"{len(keys)} players each pressed {BURST} keys at once, and the board is wrong."
+        raise Failure(message, boards=picture.compare(CLOSET, bytes(expected), board))
+    model.board = board
+
+
+@check(needs=["move"], every_rule=True)
+def play_map(table: Table) -> None:
+    """Two players play the given map through to a win."""
+    layout = table.settings.layout
+    assert layout, "this check is selected only with a map"
+    runner = table.start(layout)
+    model = table.model
+    if 0 in model.board or table.exact:  # a classic game would search for a free square for ever
+        other = table.join()
+        runner.look()
+        with suppress(Blocked):
+            pace(table, other)
+        runner.look()
+    gold = model.hidden(GOLD)
+    able = (p for p in table.players if gold and layout.route(p.square, gold) is not None)
+    if not gold:
+        table.remark = "no win: the map hides no gold"
+    elif not (finder := next(able, None)):
+        table.remark = f"no win: the gold at {layout.name(gold[0])} is out of reach"
+    else:
+        table.remark = _carry_out(table, finder)
+    for player in table.players.copy():
+        player.quit()
+
+
+def _carry_out(table: Table, player: Player) -> str:
+    model, layout = table.model, table.model.layout
+    for errand in (player.fetch, player.leave):
+        if errand == player.leave and layout.route(player.square, layout.exits()) is None:
+            return (
+                "no win: no exit is in reach" if layout.exits() else "no win: the map has no exit"
+            )
+        try:
+            errand()
+        except Blocked as blocked:
+            if blocked.cause and blocked.cause.fatal:
+                raise
+            for other in [other for other in table.players if other is not player]:
+                other.quit()  # they stand in the only way, in a game where players do not share
+            player.forget_detours()
+            errand()
+    assert model.winner
+    return f"won in {sum(step.player == player.number for step in table.script.steps) - 1} keys"

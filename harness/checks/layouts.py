@@ -1,0 +1,58 @@
+"""The maps that the checks play on.
+
+None is square, so swapped rows and columns show. Every row has the full width, and there is always
+gold, since classic games differ on a count of 0. No single square cuts any of them in two, so one
+player or one piece of gold never bars the way.
+"""
+
+from harness.board import Layout
+from harness.mapfile import parse
+
+
+def _draw(gold: int, *rows: str) -> Layout:
+    return parse("\n".join([str(gold), *rows]).replace(".", " "))
+
+
+# Every edge square is an exit, with floor opposite it for a faulty move to wrap onto.
+FIELD = _draw(1, *["........."] * 4)
+
+# Walls on every side of something, and an exit on each edge.
+MINE = _draw(
+    3,
+    "******..*******",
+    "*.............*",
+    "...**.....*...*",
+    "...*...*..*....",
+    "*......*.......",
+    "*.............*",
+    "*********..****",
+)
+
+# No way out.
+CELL = _draw(
+    1,
+    "***********",
+    "*.........*",
+    "*....*....*",
+    "*.........*",
+    "***********",
+)
+
+# So small that players meet all the time.
+CLOSET = _draw(
+    1,
+    "*******",
+    "*.....*",
+    "*.....*",
+    "*******",
+)
+
+# Much of everything in little space.
+ARENA = _draw(
+    4,
+    "...****....",
+    "...........",
+    "*...*..*...",
+    "..........*",
+    "...**.....*",
+)

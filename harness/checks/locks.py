@@ -1,0 +1,67 @@
+"""The semaphore. Its calls are reported with the board's checksum, so no check waits for a race."""
+
+from contextlib import suppress
+
+from harness.board import FOOL
+from harness.checks.basics import try_everywhere
+from harness.checks.layouts import MINE
+from harness.checks.registry import check
+from harness.failure import Blocked
+from harness.model import Kind
+from harness.table import Table
+
+
+def _tour(table: Table) -> None:
+    """Do a little of everything under watch, going as far as the game's other faults allow."""
+    first = table.start(MINE)
+    table.watch_locks()
+    try_everywhere(table, first, Kind.STEP, most=1)
+    with suppress(Blocked):
+        first.fetch(FOOL)
+        try_everywhere(table, first, Kind.WALL, most=1)
+        first.leave()
+        table.join().quit()
+        table.join()
+        first.win()
+        for player in table.players.copy():
+            player.quit()
+
+
+@check(needs=["move"])
+def lock_moves(table: Table) -> None:
+    """A move changes the board only while the semaphore is held.
+
+    Put sem_wait before the move's first look at the board and sem_post after its last write,
+    picking up gold and leaving the board included.
+    """
+    _tour(table)
+
+
+@check(needs=["join"])
+def lock_seats(table: Table) -> None:
+    """Joining and quitting change the board only while the semaphore is held.
+
+    Placing a player and taking one off are writes to shared memory like any other.
+    """
+    table.start(MINE)
+    table.watch_locks()
+    table.join().quit()
+
+
+@check(needs=["move"])
+def lock_notices(table: Table) -> None:
+    """No notice is posted while the semaphore is held.
+
+    postNotice waits for the player to dismiss it, and everyone else freezes meanwhile. Remember
+    what to say, call sem_post, then say it.
+    """
+    _tour(table)
+
+
+@check(needs=["move"])
+def lock_released(table: Table) -> None:
+    """The semaphore is given back once for each time it is taken, before getKey and before exit.
+
+    Follow each path from sem_wait, including break, return and exit, to exactly one sem_post.
+    """
+    _tour(table)

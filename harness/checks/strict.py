@@ -1,0 +1,170 @@
+"""Play under the full rules, which leave nothing open."""
+
+from dataclasses import replace
+
+from harness.board import ANY_GOLD, FOOL, GOLD, PLAYERS, SEATS, find
+from harness.checks.deep import wander
+from harness.checks.layouts import ARENA, CELL, FIELD, MINE
+from harness.checks.players import expect_tidy, meet, pace
+from harness.checks.registry import check
+from harness.failure import Skip
+from harness.mapfile import parse
+from harness.table import Table
+from harness.unix import signal
+
+
+@check("strict", needs=["shared-board"])
+def exact_counters(table: Table) -> None:
+    """Each key brings one draw if the board has changed, and exactly the notices that are due.
+
+    Draw only when the board differs from the one last drawn. There is no welcome notice.
+    """
+    wander(table, ARENA, 300)
+
+
+@check("strict", needs=["move"])
+def gold_is_taken(table: Table) -> None:
+    """Gold of either kind leaves the board when it is found.
+
+    Clear the gold's bit as the player steps on it.
+    """
+    player = table.start(MINE)
+    player.fetch(FOOL)
+    player.fetch(GOLD)
+    pace(table, player)
+
+
+@check("strict")
+def no_gold(table: Table) -> None:
+    """A count of 0 hides no gold.
+
+    Place the real gold only if the count is at least 1.
+    """
+    table.start(replace(CELL, gold=0))
+
+
+@check("strict", needs=["move"])
+def more_keys(table: Table) -> None:
+    """a, s, w and d move as h, j, k and l do; q only shows a hint, and ? only shows help."""
+    player = table.start(replace(FIELD, gold=0))
+    player.press("awdsdsaw")
+    player.type("q.")
+    player.type("?.")
+
+
+@check("strict", needs=["shared-board"])
+def rounds(table: Table) -> None:
+    """After a win nobody moves until r, or a newcomer, starts the next round with a fresh deal."""
+    first = table.start(MINE)
+    second = table.join()
+    second.press("r")
+    first.win()
+    second.press("hjkl")
+    first.press("hjkl")
+    second.press("r")
+    first.look()
+    second.win()
+    table.join()
+    first.look()
+    second.look()
+
+
+@check("strict", needs=["shared-board"])
+def dropped_gold(table: Table) -> None:
+    """When its carrier quits, the real gold falls where they stood and can be picked up again."""
+    first = table.start(MINE)
+    carrier = table.join()
+    carrier.fetch()
+    pace(table, carrier)
+    carrier.quit()
+    first.fetch()
+
+
+@check("strict", needs=["shared-board"])
+def steal(table: Table) -> None:
+    """With --steal, everyone is told who has the real gold, and stepping on them takes it."""
+    if not table.game.takes("steal"):
+        raise Skip("The command has no {steal} to stand for the --steal option.")
+    first = table.start(MINE, steal=True)
+    thief, bystander = table.join(), table.join()
+    table.charge_everything()
+    first.fetch()
+    bystander.look()
+    meet(thief, first, table)
+    bystander.look()
+    first.leave()
+    thief.leave()
+    bystander.look()
+
+
+@check("strict", needs=["message"])
+def message_cancelled(table: Table) -> None:
+    """Esc cancels a message, an empty one is not sent, and Enter may be a carriage return."""
+    speaker = table.start(MINE)
+    listener = table.join()
+    table.charge_everything()
+    notices = listener.notices
+    for keys in ["b00\x1b", "m\x1b", "m2\x1b", "b\n", "m2\r"]:
+        speaker.type(keys)
+        listener.look()
+        table.expect(listener.notices == notices, f"Typing {keys!r} sent a message.")
+    before = speaker.square
+    pace(table, speaker)
+    table.expect(speaker.square != before, "After cancelling, player 1 could not move.")
+
+
+@check("strict", needs=["join"])
+def end_of_input(table: Table) -> None:
+    """The end of input on fd 3 makes a player leave as Q does."""
+    first = table.start(MINE)
+    table.join().hang_up()
+    first.hang_up()
+    expect_tidy(table, "Both players' input ended")
+
+
+@check("strict", needs=["shared-board"])
+def sigkill(table: Table) -> None:
+    """A killed player is taken off the board and frees their number.
+
+    SIGKILL runs no handler, so the other players have to notice the death.
+    """
+    first = table.start(MINE)
+    victim = table.join()
+    victim.fetch()
+    victim.kill(signal.SIGKILL)
+    pace(table, first)
+    table.join(check="sigkill")
+
+
+@check("strict")
+def restart(table: Table) -> None:
+    """After every player has been killed, a new game starts on the new map.
+
+    The objects of the old game are still there. Find out whether anybody is alive in it.
+    """
+    table.start(MINE).kill(signal.SIGKILL)
+    table.room.write_map(FIELD.text().encode())
+    table.create(FIELD, check="").quit()
+    expect_tidy(table, "The new game's only player quit")
+
+
+@check("strict", needs=["join"])
+def full_board(table: Table) -> None:
+    """With no empty floor left, a newcomer is dropped on another player.
+
+    A search for an empty square has to be able to give up.
+    """
+    table.start(parse("1\n*****\n*   *\n*****\n"))
+    for _ in SEATS[1:3]:
+        table.join(check="full-board")
+
+
+@check("strict", needs=["join"])
+def pockets(table: Table) -> None:
+    """Gold and players are placed in the largest region, never in a sealed pocket."""
+    layout = parse("3\n" + "* * * * * * * *\n***************\n" * 4 + "      *********\n")
+    table.start(layout)
+    table.join()
+    region = max(layout.regions(), key=len)
+    for square in set(find(table.model.board, PLAYERS | ANY_GOLD)) - set(region):
+        table.expect(False, f"Something was placed in the sealed pocket at {layout.name(square)}.")

@@ -1,0 +1,121 @@
+"""Compiling a submission, unchanged, in a scratch copy in which TestMap stands in for Map."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from harness.cpp import KIT
+from harness.cpp.sources import GIVEN, HEADERS, UNITS, Sources
+from harness.failure import Failure, Hang, Refusal
+from harness.process import Child, uninterrupted, wait_until
+
+SECONDS, MEGABYTES = 120, 2048
+STANDARDS = ["-std=gnu++17", "-std=gnu++11", "-std=gnu++20"]
+MESSAGE_SIZE = 2000
+
+
+class Toolchain:
+    """g++, with the kit compiled once for a whole batch in the folder `scratch`."""
+
+    def __init__(self, scratch: Path) -> None:
+        if sys.platform != "linux":
+            raise Refusal("--source needs Linux, as the games do; build by hand and use --command")
+        self._compiler = shlex.split(os.environ.get("CXX") or "g++")
+        if not (shutil.which(self._compiler[0]) and shutil.which("ar")):
+            raise Refusal(f"--source needs {self._compiler[0]} and ar; install g++ and try again")
+        shim = (KIT / "shim.cpp").read_text()
+        wraps = [f"-Wl,--wrap={name}" for name in re.findall(r"^WRAP\([^,]+, (\w+)", shim, re.M)]
+        units = [KIT / "TestMap.cpp", KIT / "shim.cpp"]
+        self._link = [*(str(scratch / f"{unit.stem}.o") for unit in units), *wraps, "-pthread"]
+        try:
+            _run([*self._compiler, "-O2", STANDARDS[0], "-c", *map(str, units)], scratch)
+        except Failure as failure:
+            cause = next((line for line in failure.output.split("\n") if "error" in line), "")
+            raise Refusal(
+                f"{self._compiler[0]} cannot build the kit; it needs C++17: {cause}"
+            ) from None
+        for library in ("panel", "ncurses", "rt"):
+            if "/" in _run([*self._compiler, f"-print-file-name=lib{library}.a"], scratch):
+                self._link.append(f"-l{library}")
+
+    def build(self, sources: Sources, main: PurePosixPath, folder: Path) -> Path:
+        """Returns the program, or raises the failure under the first standard that was tried."""
+        _copy(sources, folder / "src")
+        flags = sources.flags(main)
+        macros = [flag for flag in flags if flag.startswith("-D")]
+        standards = dict.fromkeys([flag for flag in flags if flag not in macros][:1] + STANDARDS)
+        failures = []
+        for standard in standards:
+            try:
+                return self._attempt(sources, main, folder, [standard, *macros])
+            except Hang:
+                raise
+            except Failure as failure:
+                failures.append(failure)
+        raise failures[0]
+
+    def _attempt(self, sources: Sources, main: PurePosixPath, top: Path, flags: list[str]) -> Path:
+        folder = top / "src"
+        headers = sorted({str(path.parent) for path in sources.files if path.suffix in HEADERS})
+        includes = [f"-I./{place}" for place in [main.parent, *headers]]
+        # Fortified calls go by other names, which the shim does not wrap.
+        options = [*flags, "-w", "-U_FORTIFY_SOURCE", "-fmax-errors=5", *includes, f"-I{KIT}"]
+
+        def compile_(path: PurePosixPath, number: int) -> str:
+            _run([*self._compiler, *options, "-c", f"./{path}", "-o", f"../{number}.o"], folder)
+            return f"../{number}.o"
+
+        inputs, helpers, broken = [compile_(main, 0)], [], []
+        for number, path in enumerate(sources.helpers(main), 1):
+            try:
+                helpers.append(compile_(path, number))
+            except Hang:
+                raise
+            except Failure as failure:
+                broken.append(failure)  # it matters only if the game needs this file
+        if helpers:
+            # From an archive the linker takes only what the game calls, so scratch files drop out.
+            (top / "helpers.a").unlink(missing_ok=True)
+            _run(["ar", "qcs", "../helpers.a", *helpers], folder)
+            inputs.append("../helpers.a")
+        try:
+            _run([*self._compiler, *inputs, *self._link, "-o", "../game"], folder, "does not link")
+        except Failure as failure:
+            raise (broken or [failure])[0] from None
+        return top / "game"
+
+
+def _copy(sources: Sources, folder: Path) -> None:
+    for path, content in sources.files.items():
+        if path.stem in GIVEN and path.suffix in UNITS | HEADERS:
+            # Keep what the file included from the system, since the game may lean on it.
+            kept = re.findall(
+                r"^\s*(#\s*include\s*<[\w./]+>|using namespace std;)", sources.code(path), re.M
+            )
+            kept = [line for line in kept if not re.search("curses|panel", line)]
+            content = "\n".join([f'#include "{KIT / "Map.h"}"', *kept, ""]).encode()
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)
+
+
+def _run(argv: Sequence[str], folder: Path, problem: str = "does not compile") -> str:
+    log = folder / ".log"
+    log.unlink(missing_ok=True)
+    environment = {**os.environ, "LC_ALL": "C", "TMPDIR": str(folder)}
+    child = None
+    try:
+        with uninterrupted():
+            child = Child(argv, folder, environment, log, MEGABYTES)
+        if not wait_until(child.ended, SECONDS):
+            raise Hang(f"The compiler was still running after {SECONDS} s.")
+    finally:
+        if child:
+            child.kill()
+    output = child.output(MESSAGE_SIZE, first=True)
+    if child.status:
+        raise Failure(f"The game {problem}.", output=re.sub(r"(?m)^\./", "", output))
+    return output

@@ -1,0 +1,15 @@
+// The bits of a square. Used only when a submission has no goldchase.h of its own.
+#ifndef GOLDCHASE_KIT_BITS_H
+#define GOLDCHASE_KIT_BITS_H
+
+#define G_PLR0 0x01
+#define G_PLR1 0x02
+#define G_PLR2 0x04
+#define G_PLR3 0x08
+#define G_PLR4 0x10
+#define G_ANYP 0x1f
+#define G_WALL 0x20
+#define G_GOLD 0x40
+#define G_FOOL 0x80
+
+#endif

@@ -1,0 +1,317 @@
+// Stands between an unchanged game and the C library. For each WRAP below, the build passes
+// --wrap to the linker, which sends the game's calls here.
+//
+//   names       IPC names get the room's name in front, so runs stay apart, and are reported
+//   semaphores  each taking and giving back is reported with the board's checksum
+//   chance      random numbers, and the clocks that games seed them from, follow GOLDCHASE_SEED
+//   pauses      short sleeps are cut a hundredfold
+//   signals     reach only the room's own processes
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <mqueue.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <atomic>
+
+#include "kit.h"
+
+#define WRAP(result, name, ...)                \
+  extern "C" result __real_##name(__VA_ARGS__); \
+  extern "C" result __wrap_##name(__VA_ARGS__)
+
+using goldchase_kit::event;
+
+const char* goldchase_kit::shim_offers() { return "notices locks objects"; }
+
+// ---- names ----
+
+namespace {
+
+const char* room = "goldchase";
+
+// "/game" becomes "/ROOM-game". A name that the system would refuse stays one that it refuses.
+struct Private {
+  char name[PATH_MAX];
+  explicit Private(const char* given, const char* report_as = nullptr) {
+    const size_t slashes = strspn(given, "/");
+    snprintf(name, sizeof name, "%.*s%s-%s", int(slashes), given, room, given + slashes);
+    if (!report_as) return;
+    char line[sizeof name + 8];
+    snprintf(line, sizeof line, "%s %s", report_as, name);
+    event("object", line);
+  }
+};
+
+}  // namespace
+
+WRAP(int, shm_unlink, const char* name) { return __real_shm_unlink(Private(name).name); }
+WRAP(int, sem_unlink, const char* name) { return __real_sem_unlink(Private(name).name); }
+WRAP(int, mq_unlink, const char* name) { return __real_mq_unlink(Private(name).name); }
+
+WRAP(mqd_t, mq_open, const char* name, int flags, ...) {
+  va_list rest;
+  va_start(rest, flags);
+  const mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+  mq_attr* attributes = flags & O_CREAT ? va_arg(rest, mq_attr*) : nullptr;
+  va_end(rest);
+  return __real_mq_open(Private(name, "mq").name, flags, mode, attributes);
+}
+
+// ---- semaphores ----
+
+namespace {
+
+uint32_t crc_table[8][256];
+
+void make_crc_table() {
+  for (uint32_t byte = 0; byte < 256; ++byte) {
+    uint32_t crc = byte;
+    for (auto& slice : crc_table) {
+      for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
+      slice[byte] = crc;
+    }
+  }
+}
+
+// Report zlib's CRC-32 of some bytes, eight at a time: a board may hold a million.
+void report_crc(const char* word, const unsigned char* data, size_t size) {
+  if (!data) return event(word, "-");
+  uint32_t crc = ~0u;
+  for (; size >= 8; data += 8, size -= 8) {
+    uint32_t next = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i) next ^= crc_table[7 - i][data[i] ^ (i < 4 ? crc >> 8 * i & 255 : 0)];
+    crc = next;
+  }
+  while (size--) crc = crc >> 8 ^ crc_table[0][(crc ^ *data++) & 255];
+  char digits[9];
+  snprintf(digits, sizeof digits, "%08x", ~crc);
+  event(word, digits);
+}
+
+void report_board(const char* word) {
+  size_t size;
+  const unsigned char* board = goldchase_kit::live_board(&size);
+  report_crc(word, board, size);
+}
+
+// Until the Map is made nobody knows where in the segment the board lies. So the whole segment is
+// copied when it is opened and at each unlock, and the board's part is reported afterwards.
+struct {
+  int fd;
+  bool done;
+  const unsigned char* mapping;
+  unsigned char copy[1 << 21];
+  ssize_t size;
+
+  void remember() {
+    if (!done && fd >= 0) size = pread(fd, copy, sizeof copy, 0);
+  }
+  bool is(int other) const {
+    struct stat ours, theirs;
+    return !fstat(fd, &ours) && !fstat(other, &theirs) && ours.st_ino == theirs.st_ino;
+  }
+} segment;
+
+// The first semaphore that a game opens is taken to guard the board. Any other counts as a lock
+// only while the main thread holds it, since threads also wait on semaphores to be woken.
+sem_t* guard;
+char guard_name[PATH_MAX];
+std::atomic<int> depth;
+std::atomic<sem_t*> held[8];
+
+int taken(sem_t* semaphore, int result) {
+  if (result != 0 || (semaphore != guard && syscall(SYS_gettid) != getpid())) return result;
+  for (auto& slot : held) {
+    sem_t* empty = nullptr;
+    if (!slot.compare_exchange_strong(empty, semaphore)) continue;
+    if (depth++ == 0) report_board("lock");
+    break;
+  }
+  return 0;
+}
+
+void giving_back(sem_t* semaphore) {
+  for (auto& slot : held) {
+    sem_t* expected = semaphore;
+    if (!slot.compare_exchange_strong(expected, nullptr)) continue;
+    if (--depth > 0) return;
+    segment.remember();
+    return report_board("unlock");
+  }
+  if (semaphore == guard) report_board("unlock");  // given back without being taken
+}
+
+}  // namespace
+
+void goldchase_kit::shim_meets_board(const unsigned char* board, size_t size) {
+  segment.done = true;
+  const ssize_t offset = board - segment.mapping;
+  if (depth == 0 && segment.mapping && offset >= 0 && offset + ssize_t(size) <= segment.size)
+    report_crc("guarded", segment.copy + offset, size);
+}
+
+WRAP(int, shm_open, const char* name, int flags, mode_t mode) {
+  const int fd = __real_shm_open(Private(name, "shm").name, flags, mode);
+  if (fd >= 0 && !segment.done && !segment.is(fd)) {
+    if (segment.fd >= 0) close(segment.fd);
+    segment.fd = fcntl(fd, F_DUPFD_CLOEXEC, 100);
+    segment.mapping = nullptr;
+    segment.remember();
+  }
+  return fd;
+}
+
+WRAP(void*, mmap, void* hint, size_t size, int access, int flags, int fd, off_t offset) {
+  void* address = __real_mmap(hint, size, access, flags, fd, offset);
+  if (address != MAP_FAILED && fd >= 0 && segment.is(fd))
+    segment.mapping = static_cast<unsigned char*>(address) - offset;
+  return address;
+}
+
+WRAP(sem_t*, sem_open, const char* name, int flags, ...) {
+  va_list rest;
+  va_start(rest, flags);
+  const mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+  const unsigned value = flags & O_CREAT ? va_arg(rest, unsigned) : 1;
+  va_end(rest);
+  const Private own(name, "sem");
+  sem_t* semaphore = value == 0 ? __real_sem_open(own.name, flags | O_EXCL, mode, 0) : SEM_FAILED;
+  const bool made_locked = semaphore != SEM_FAILED;
+  if (!made_locked) semaphore = __real_sem_open(own.name, flags, mode, value);
+  if (semaphore != SEM_FAILED && (!guard || strcmp(guard_name, own.name) == 0)) {
+    guard = semaphore;
+    strcpy(guard_name, own.name);
+    if (made_locked) taken(semaphore, 0);
+  }
+  return semaphore;
+}
+
+WRAP(int, sem_init, sem_t* semaphore, int shared, unsigned value) {
+  const int result = __real_sem_init(semaphore, shared, value);
+  return shared && value == 0 && !guard ? taken(semaphore, result) : result;
+}
+
+WRAP(int, sem_wait, sem_t* semaphore) { return taken(semaphore, __real_sem_wait(semaphore)); }
+WRAP(int, sem_trywait, sem_t* semaphore) { return taken(semaphore, __real_sem_trywait(semaphore)); }
+
+WRAP(int, sem_timedwait, sem_t* semaphore, const timespec* until) {
+  return taken(semaphore, __real_sem_timedwait(semaphore, until));
+}
+
+WRAP(int, sem_post, sem_t* semaphore) {
+  giving_back(semaphore);
+  return __real_sem_post(semaphore);
+}
+
+// ---- chance ----
+
+namespace {
+
+std::atomic<uint64_t> chance;
+std::atomic<int64_t> clock_ns;
+
+// splitmix64. Each call differs, so a game that reseeds inside a retry loop still gets out of it.
+uint32_t next_chance() {
+  uint64_t mixed = chance += 0x9e3779b97f4a7c15;
+  mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
+  mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
+  return (mixed ^ mixed >> 31) >> 32;
+}
+
+// The wall clock starts at a moment in 2036 or 2037 that the seed picks, and ticks when read.
+int64_t read_clock() { return clock_ns += 1000003; }
+
+}  // namespace
+
+WRAP(void, srand, unsigned) { __real_srand(next_chance()); }
+WRAP(void, srandom, unsigned) { __real_srandom(next_chance()); }
+WRAP(void, srand48, long) { __real_srand48(next_chance()); }
+
+// std::random_device::operator() and std::chrono::system_clock::now
+WRAP(unsigned, _ZNSt13random_device9_M_getvalEv, void*) { return next_chance(); }
+WRAP(int64_t, _ZNSt6chrono3_V212system_clock3nowEv, void) { return read_clock(); }
+
+WRAP(time_t, time, time_t* result) {
+  const time_t now = read_clock() / 1000000000;
+  if (result) *result = now;
+  return now;
+}
+
+// ---- pauses ----
+
+WRAP(int, nanosleep, const timespec* asked, timespec* left) {
+  if (asked->tv_sec > 5) return __real_nanosleep(asked, left);
+  const int64_t ns = asked->tv_sec * 1000000000 + asked->tv_nsec;
+  const timespec brief = {0, long(ns / 100)};
+  clock_ns += ns;
+  return __real_nanosleep(&brief, left);
+}
+
+WRAP(int, usleep, useconds_t us) {
+  const timespec asked = {time_t(us / 1000000), long(us % 1000000) * 1000};
+  return __wrap_nanosleep(&asked, nullptr);
+}
+
+WRAP(unsigned, sleep, unsigned seconds) {
+  timespec pause = {time_t(seconds), 0};
+  return __wrap_nanosleep(&pause, &pause) == 0 ? 0 : pause.tv_sec;
+}
+
+// ---- signals ----
+
+namespace {
+
+// Each process of the room leaves a file named after its pid in GOLDCHASE_PIDS.
+int pids = -1;
+
+int pid_file(pid_t pid, int flags) {
+  char name[16];
+  snprintf(name, sizeof name, "%d", pid);
+  const int fd = openat(pids, name, flags | O_RDONLY, 0600);
+  return fd < 0 ? -1 : close(fd);
+}
+
+bool is_stranger(pid_t pid) {
+  if (pids < 0 || pid == 0 || pid_file(abs(pid), 0) == 0) return false;
+  errno = ESRCH;
+  return true;
+}
+
+}  // namespace
+
+WRAP(int, kill, pid_t pid, int number) { return is_stranger(pid) ? -1 : __real_kill(pid, number); }
+
+WRAP(int, sigqueue, pid_t pid, int number, sigval value) {
+  return is_stranger(pid) ? -1 : __real_sigqueue(pid, number, value);
+}
+
+WRAP(pid_t, fork, void) {
+  const pid_t pid = __real_fork();
+  if (pid >= 0) pid_file(pid ? pid : getpid(), O_CREAT);
+  return pid;
+}
+
+[[gnu::constructor(102)]] static void begin() {
+  make_crc_table();
+  segment.fd = -1;
+  if (const char* name = getenv("GOLDCHASE_ROOM")) room = name;
+  if (const char* seed = getenv("GOLDCHASE_SEED")) chance = strtoull(seed, nullptr, 10);
+  clock_ns = (2083000000 + next_chance() % 60000000) * int64_t(1000000000);
+  __wrap_srand(0);
+  __wrap_srand48(0);
+  if (const char* folder = getenv("GOLDCHASE_PIDS")) pids = open(folder, O_DIRECTORY | O_CLOEXEC);
+  pid_file(getpid(), O_CREAT);
+}

@@ -1,0 +1,96 @@
+"""From a folder of sources to a game that the checks can start."""
+
+import re
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from harness.checks.layouts import MINE
+from harness.cpp.build import Toolchain
+from harness.cpp.sources import Sources
+from harness.failure import Blocked, Failure, Hang
+from harness.game import MAP_NAME, Game, Settings
+from harness.table import Table
+
+# The arguments of the first player and of later ones, commonest first.
+CONVENTIONS = [
+    ("{map}", ""),
+    ("", ""),
+    ("{player}", "{player}"),
+    ("{map}", "{map}"),
+    ("{index}", "{index}"),
+    ("{map} {player}", "{player}"),
+    ("{map} {player}", "{map} {player}"),
+    ("{player} {map}", "{player}"),
+    ("{player} {map}", "{player} {map}"),
+]
+STARTS, JOINS = 1, 2
+MOST_HANGS = 2
+
+
+def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings) -> Game:
+    """Build `source`, a folder or the main file in one. A failed build is part of the result."""
+    path = Path(source)
+    try:
+        sources = Sources.read(path if path.is_dir() else path.parent)
+        mains = sources.mains()
+        if not path.is_dir():
+            mains = [main for main in mains if main == PurePosixPath(path.name)]
+        if not mains:
+            raise Failure("There is no C++ file with a main function.", hint="Hand in the sources.")
+        program = str(toolchain.build(sources, mains[0], folder))
+    except OSError as error:
+        return Game(source, (), (), build_failure=Failure(f"Cannot read the sources: {error}."))
+    except Failure as failure:
+        return Game(source, (), (), build_failure=failure)
+
+    main, *others = mains
+    own = [main, *sources.helpers(main)]
+    game = Game(source, (), (), keeps_apart=True)
+    game = replace(game, map_names=tuple(sorted({MAP_NAME} | sources.map_names(own))))
+    parameter = re.search(r"\bmain\s*\([^)]*,[^)]*?(\w+)[\s\[\]]*\)", sources.code(main))
+    reads_arguments = parameter and len(re.findall(rf"\b{parameter[1]}\b", sources.code(main))) > 1
+    conventions = CONVENTIONS if reads_arguments else [("", "")]
+    candidates = [
+        replace(game, first=(program, *first.split()), later=(program, *later.split()))
+        for first, later in conventions
+    ]
+    game = _best(candidates, settings)
+    first, later = (" ".join(["game", *argv[1:]]) for argv in (game.first, game.later))
+    note = f"built {main}; run as `{first}`" + (f", then `{later}`" if later != first else "")
+    return replace(game, note=note + "".join(f"; passed over {other}" for other in others[:3]))
+
+
+def _best(candidates: list[Game], settings: Settings) -> Game:
+    """The first way of starting the game that seats two players, else the first that seats one."""
+    if len(candidates) == 1:
+        return candidates[0]
+    scores: dict[tuple[str, ...], int] = {}
+    best, hangs = candidates[0], 0
+    for game in candidates:
+        if scores.get(game.first) == 0:
+            continue
+        score, hung = _try(game, settings)
+        if score == JOINS:
+            return game
+        if score > max(scores.values(), default=0):
+            best = game
+        scores[game.first] = score
+        if (hangs := hangs + hung) == MOST_HANGS:
+            break
+    return best
+
+
+def _try(game: Game, settings: Settings) -> tuple[int, bool]:
+    """How far two deals get at best, since a faulty game may spoil one; and whether it hung."""
+    score = 0
+    with Table(game, settings, judges=lambda check: False) as table:
+        for _ in range(2):
+            try:
+                table.start(MINE)
+                score = STARTS
+                if table.join().number == 2:
+                    return JOINS, False
+            except Blocked as blocked:
+                if isinstance(blocked.cause, Hang):
+                    return score, True
+    return score, False

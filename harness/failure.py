@@ -1,0 +1,47 @@
+"""The ways in which a check ends short of passing."""
+
+from dataclasses import dataclass, field
+
+from harness.script import Script
+
+
+@dataclass(eq=False)
+class Failure(AssertionError):
+    """The game broke a rule.
+
+    `check` names the check that the rule belongs to; empty means the one that is running. A failure
+    is `fatal` if play cannot be followed past it.
+    """
+
+    message: str
+    check: str = ""
+    fatal: bool = True
+    hint: str = ""
+    boards: str = ""
+    output: str = ""
+    script: Script = field(default_factory=Script)
+    replayable: bool = False  # the script alone brings it about again
+
+    def __str__(self) -> str:
+        keys = f"Keys: {self.script.brief()}" if self.script.steps else ""
+        return "\n".join(filter(None, [self.message, self.boards, keys, self.output, self.hint]))
+
+
+class Hang(Failure):
+    """The game ran out of time. Trying again would cost as long, so nothing does."""
+
+
+class Blocked(Exception):
+    """This deal cannot show what the check is about, because of chance or another check's fault."""
+
+    def __init__(self, reason: str, cause: Failure | None = None) -> None:
+        super().__init__(reason)
+        self.cause = cause
+
+
+class Skip(Exception):
+    """The check does not apply to this game."""
+
+
+class Refusal(Exception):
+    """The harness cannot run as asked. The message names the cause and the way out."""

@@ -1,0 +1,78 @@
+"""A game under test: how to start its players, and the settings of a run."""
+
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os.path import abspath, isfile
+from pathlib import Path
+
+from harness.board import Layout
+from harness.failure import Failure, Refusal
+from harness.script import Script
+
+MAP_NAME = "mymap.txt"
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 1
+    steps: int = 2000
+    timeout: float = 5.0
+    megabytes: int = 512
+    layout: Layout | None = None
+    replay: Script | None = None
+    waived: frozenset[str] = frozenset()  # checks left out, whose rules fail no other check
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str
+    first: tuple[str, ...]
+    later: tuple[str, ...]
+    exact: bool = False  # held to the strict rules in every check
+    keeps_apart: bool = False  # known to keep rooms apart, so checks may run side by side
+    map_names: tuple[str, ...] = (MAP_NAME,)
+    environment: Mapping[str, str] = field(default_factory=dict)
+    note: str = ""  # how it was built
+    build_failure: Failure | None = None
+
+    @classmethod
+    def bundled(cls) -> "Game":
+        """The Gold Chase that came with the harness."""
+        words = "-m goldchase {map} --renderer test --seed {seed} {steal}"
+        command = (sys.executable, *words.split())
+        beside = {"PYTHONPATH": str(Path(__file__).parent.parent)}
+        return cls("goldchase", command, command, exact=True, keeps_apart=True, environment=beside)
+
+    @classmethod
+    def from_command(cls, command: str, join_command: str | None = None) -> "Game":
+        return cls(command, _split(command), _split(join_command or command))
+
+    def takes(self, placeholder: str) -> bool:
+        return any(f"{{{placeholder}}}" in word for word in self.first)
+
+    def argv(self, first: bool, values: Mapping[str, object]) -> list[str]:
+        """The command with its placeholders filled in, less any word that this leaves empty."""
+        placeholder = re.compile("{(" + "|".join(values) + ")}")
+        words = self.first if first else self.later
+        filled = [placeholder.sub(lambda found: str(values[found[1]]), word) for word in words]
+        return [new for old, new in zip(words, filled, strict=True) if new or not old]
+
+
+def _split(command: str) -> tuple[str, ...]:
+    """Split as a shell would. Games run in a fresh folder, so relative paths are pinned here."""
+    try:
+        program, *arguments = shlex.split(command)
+    except ValueError:
+        raise Refusal(
+            f"cannot read the command {command!r}: it is empty or has an open quote"
+        ) from None
+    found = shutil.which(program)
+    if not found:
+        advice = f"write it as ./{program}" if shutil.which(f"./{program}") else "check the path"
+        raise Refusal(f"cannot run {program}: no such program, or not executable; {advice}")
+    pinned = [abspath(word) if word != MAP_NAME and isfile(word) else word for word in arguments]
+    return (abspath(found), *pinned)

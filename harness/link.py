@@ -1,0 +1,181 @@
+"""The pipes to one player's process. Every read has a deadline and a size."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from harness.board import LONGEST_SIDE, Layout
+from harness.failure import Failure, Hang
+from harness.process import Child, wait_until
+from harness.protocol import HEAD, Events, Record
+from harness.unix import fcntl, os, select
+
+TICK_MS = 50
+PIPE_SIZE = 1 << 16
+KEYS_PER_DRAIN = 200  # the events of this many keys fit in a pipe
+LAST_WORDS = 3  # keys that a game may ask for on its way out
+GROWTH = range(1 << 24)  # of a counter, from one record to the next
+
+
+class Link:
+    """One process. `on_tick(link, seconds)` is called while it keeps the harness waiting."""
+
+    def __init__(
+        self,
+        start: Callable[[Sequence[int]], Child],
+        name: str,
+        timeout: float,
+        on_tick: Callable[["Link", float], None],
+    ) -> None:
+        self.name = name
+        self.last = Record(0, 0, b"")
+        self._timeout = timeout
+        self._on_tick = on_tick
+        self._events = Events()
+        self._asked = 0
+        self._size = 0
+        (their_keys, self._keys), (self._records, their_records) = os.pipe(), os.pipe()
+        self._event_fd, their_events = os.pipe()
+        self._open = {self._keys, self._records, self._event_fd}
+        os.set_blocking(self._keys, False)
+        os.set_blocking(self._event_fd, False)
+        self._poll = select.poll()
+        self._poll.register(self._records, select.POLLIN)
+        theirs = their_keys, their_records, their_events
+        try:
+            self.child = start(theirs)
+        finally:
+            for fd in theirs:
+                os.close(fd)
+
+    @property
+    def events(self) -> Events:
+        """All that the process has reported up to now."""
+        self.drain()
+        return self._events
+
+    def drain(self) -> None:
+        if self._event_fd in self._open:
+            with suppress(BlockingIOError):
+                self._events.feed(os.read(self._event_fd, PIPE_SIZE))
+
+    def failure(self, what: str, kind: type[Failure] = Failure) -> Failure:
+        return kind(f"{self.name} {what}.", output=self.child.output())
+
+    def greeting(self) -> tuple[int, int] | None:
+        """The rows and columns of the game's Map, or None if it ends without making one."""
+        head = self._read(HEAD.size, "make its Map")
+        if head is None:
+            return None
+        rows, cols = HEAD.unpack(head)
+        if not (0 < rows <= LONGEST_SIDE and 0 < cols <= LONGEST_SIDE):
+            raise self.failure(f"sent an absurd size, {rows} rows by {cols} columns ({head!r})")
+        return rows, cols
+
+    def handshake(self, layout: Layout) -> bytes | None:
+        """The constructor's board, or None if the game ends without making a Map."""
+        if (size := self.greeting()) is None:
+            return None
+        rows, cols = size
+        if size != (layout.rows, layout.cols):
+            raise self.failure(
+                f"made a Map of {rows} rows by {cols} columns "
+                f"from a map of {layout.rows} by {layout.cols}"
+            )
+        self._size = HEAD.size + rows * cols
+        if sys.platform == "linux" and self._size > PIPE_SIZE:
+            with suppress(OSError):  # only a matter of speed
+                fcntl.fcntl(self._records, fcntl.F_SETPIPE_SZ, self._size)
+        board = self._read(rows * cols, "send its first board")
+        if board is None:
+            raise self.failure("ended between its board's size and the board")
+        return board
+
+    def send(self, keys: bytes) -> None:
+        # A game that has ended, or reads nothing, is found out by the read that follows.
+        if self._keys in self._open:
+            with suppress(BrokenPipeError, BlockingIOError):
+                os.write(self._keys, keys)
+
+    def receive(self, *, alone: bool = True) -> Record | None:
+        """The next record, or None once the game has ended. If `alone`, nothing may follow it."""
+        data = self._read(self._size, "ask for a key", spare=alone)
+        if data is None:
+            return None
+        draws, notices = HEAD.unpack_from(data)
+        last = self.last
+        if draws - last.draws not in GROWTH or notices - last.notices not in GROWTH:
+            raise self.failure(
+                f"sent garbage: its counts of draws and notices went from {last.draws} and "
+                f"{last.notices} to {draws} and {notices}"
+            )
+        self._asked += 1
+        if self._asked % KEYS_PER_DRAIN == 0:
+            self.drain()
+        self.last = Record(draws, notices, data[HEAD.size :])
+        return self.last
+
+    def ask(self, key: bytes) -> Record | None:
+        self.send(key)
+        return self.receive()
+
+    def lingers(self) -> bool:
+        """Whether the game plays on. A last record looks like any other, so only keys can tell."""
+        for _ in range(LAST_WORDS):
+            self.send(b".")
+            if self.receive(alone=False) is None:
+                return False
+        return True
+
+    def gone(self) -> bool:
+        """Whether the process has ended. Discards what it writes, which might else hold it up."""
+        self.drain()
+        if self._poll.poll(0):
+            os.read(self._records, PIPE_SIZE)
+        return self.child.ended()
+
+    def await_end(self, after: str, by_signal: int = 0) -> None:
+        """Wait for the process to end. Dying of any signal but `by_signal` is a crash."""
+
+        if not wait_until(self.gone, self._timeout):
+            raise self.failure(f"was still running {self._timeout:g} s after {after}", Hang)
+        if self.child.status != -by_signal and (crash := self.child.crash()):
+            raise self.failure(crash)
+
+    def _read(self, size: int, goal: str, *, spare: bool = False) -> bytes | None:
+        data = b""
+        began = time.monotonic()
+        while True:
+            if self._poll.poll(TICK_MS):
+                chunk: bytes = os.read(self._records, size + spare - len(data))
+                data += chunk
+                if len(data) == size:
+                    return data
+                if len(data) > size:
+                    raise self.failure("floods fd 4: it wrote more than one record for one key")
+                if not chunk:
+                    break
+            elif self.child.ended() and not self._poll.poll(0):
+                break  # something that it forked still has the pipe open
+            else:
+                self._on_tick(self, time.monotonic() - began)
+            if time.monotonic() - began > self._timeout and not self._poll.poll(0):
+                sent = f", having sent {len(data)} of {size} bytes" if data else ""
+                raise self.failure(f"hung: it did not {goal} in {self._timeout:g} s{sent}", Hang)
+        self.await_end("closing fd 4")
+        if data:
+            raise self.failure(
+                f"sent garbage: it ended {len(data)} bytes into {size} ({data[:20]!r})"
+            )
+        return None
+
+    def close_keys(self) -> None:
+        if self._keys in self._open:
+            self._open.remove(self._keys)
+            os.close(self._keys)
+
+    def close(self) -> None:
+        self.drain()
+        while self._open:
+            os.close(self._open.pop())

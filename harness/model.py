@@ -1,0 +1,164 @@
+"""The harness's own model of the rules: what each key should do to the board.
+
+Games deal at random, so the model learns each deal from the board and predicts from there on.
+"""
+
+from collections import Counter
+from enum import Enum
+from typing import NamedTuple
+
+from harness.board import ANY_GOLD, DIRECTIONS, GOLD, PLAYERS, SEATS, Layout, bit, find
+
+WASD = dict(zip("aswd", DIRECTIONS, strict=True))
+
+
+class Kind(Enum):
+    """What a key does, as a report puts it."""
+
+    IDLE = "which should change nothing"
+    WALL = "into a wall"
+    EDGE = "off the edge without the real gold"
+    STEP = "onto free floor"
+    MEET = "onto another player"
+    FOOL = "onto fool's gold"
+    GOLD = "onto the real gold"
+    STEAL = "onto the player with the real gold"
+    WIN = "off the edge with the real gold"
+    ROUND = "to start the next round"
+
+
+class Move(NamedTuple):
+    kind: Kind
+    player: int
+    key: str
+    source: int | None  # None off the board
+    target: int | None
+
+
+class Model:
+    def __init__(self, layout: Layout, steal: bool = False) -> None:
+        self.layout = layout
+        self.steal = steal
+        self.board = layout.walls
+        self.seated: set[int] = set()
+        self.squares: dict[int, int] = {}
+        self.due: Counter[int] = Counter()  # notices that a player's next key should bring
+        self.carrier: int | None = None
+        self.winner: int | None = None
+        self.fooled: set[int] = set()
+        # The classic rules let gold stay on show once found, and do not say what it is worth then.
+        self.found: dict[int, int] = {}
+        self.may_carry: set[int] = set()
+
+    def free_seat(self) -> int | None:
+        return next((number for number in SEATS if number not in self.seated), None)
+
+    def deal(self, board: bytes) -> None:
+        """Begin a round from this board."""
+        self.board = board
+        self.squares = {number: find(board, bit(number))[0] for number in self.seated}
+        self.carrier = self.winner = None
+        self.fooled, self.found, self.may_carry = set(), {}, set()
+
+    def seat(self, player: int, square: int, board: bytes) -> None:
+        self.seated.add(player)
+        self.squares[player] = square
+        self.board = board
+
+    def hidden(self, bits: int) -> list[int]:
+        """Where gold of these kinds lies that nobody has found."""
+        return [square for square in find(self.board, bits) if square not in self.found]
+
+    def plan(self, player: int, key: str) -> Move:
+        source = self.squares.get(player)
+        direction = WASD.get(key, key)
+        if self.winner and key == "r":
+            return Move(Kind.ROUND, player, key, source, None)
+        if self.winner or source is None or direction not in DIRECTIONS:
+            return Move(Kind.IDLE, player, key, source, source)
+        target = self.layout.beside(source, direction)
+        if target is None and player == self.carrier:
+            return Move(Kind.WIN, player, key, source, None)
+        if target is None or self.layout.walls[target]:
+            return Move(Kind.EDGE if target is None else Kind.WALL, player, key, source, source)
+        there = self.board[target]
+        if there & ANY_GOLD and target not in self.found:
+            kind = Kind.GOLD if there & GOLD else Kind.FOOL
+        elif self.steal and self.carrier and self.squares[self.carrier] == target:
+            kind = Kind.STEAL
+        else:
+            kind = Kind.MEET if self.others_on(target, player) else Kind.STEP
+        return Move(kind, player, key, source, target)
+
+    def others_on(self, square: int | None, player: int) -> bool:
+        return square is not None and bool(self.board[square] & PLAYERS & ~bit(player))
+
+    def after(self, move: Move) -> bytes:
+        """The board that the strict rules call for."""
+        if move.source == move.target:
+            return self.board
+        board = bytearray(self.board)
+        if move.source is not None:
+            board[move.source] &= ~bit(move.player)
+        if move.target is not None:
+            board[move.target] = board[move.target] & ~ANY_GOLD | bit(move.player)
+        return bytes(board)
+
+    def allows(self, move: Move, board: bytes) -> bool:
+        """Whether the classic rules let this board follow the move."""
+        wanted = bytearray(self.after(move))
+        for square, gold in self._found_after(move).items():
+            wanted[square] = wanted[square] & ~gold | board[square] & gold
+        return wanted == board
+
+    def _found_after(self, move: Move) -> dict[int, int]:
+        if move.kind in (Kind.GOLD, Kind.FOOL) and move.target is not None:
+            return self.found | {move.target: self.board[move.target] & ANY_GOLD}
+        return self.found
+
+    def commit(self, move: Move, board: bytes) -> None:
+        """Take the move as made, with this as the board that followed."""
+        kind, player = move.kind, move.player
+        if move.target is not None:
+            self.squares[player] = move.target
+            if move.target in self.found and self.board[move.target] & GOLD:
+                self.may_carry.add(player)
+        if found := self._found_after(move):
+            self.found = {square: gold for square, gold in found.items() if board[square] & gold}
+        self.board = board
+        if kind in (Kind.IDLE, Kind.STEP, Kind.WALL, Kind.EDGE, Kind.MEET):
+            return
+        self.due[player] += 1
+        if kind in (Kind.WIN, Kind.STEAL, Kind.ROUND) or (kind is Kind.GOLD and self.steal):
+            self.tell_others(player)
+        if kind is Kind.FOOL:
+            self.fooled.add(player)
+        elif kind is Kind.WIN:
+            del self.squares[player]
+            self.carrier, self.winner = None, player
+        elif kind is Kind.ROUND:
+            self.deal(board)
+        else:
+            self.carrier = player
+
+    def tell_others(self, player: int) -> None:
+        self.due.update(self.seated - {player})
+
+    def without(self, player: int) -> bytes:
+        """The board that the strict rules call for once this player has gone."""
+        board = bytearray(self.board)
+        if (square := self.squares.get(player)) is not None:
+            board[square] = board[square] & ~bit(player) | (GOLD if player == self.carrier else 0)
+        return bytes(board)
+
+    def unseat(self, player: int, board: bytes) -> None:
+        if player == self.carrier:
+            self.carrier = None
+            self.tell_others(player)
+        self.found = {square: gold for square, gold in self.found.items() if board[square] & gold}
+        self.board = board
+        self.seated.discard(player)
+        self.squares.pop(player, None)
+        self.due.pop(player, None)
+        self.fooled.discard(player)
+        self.may_carry.discard(player)

@@ -1,0 +1,90 @@
+"""What a game's TestMap sends: records on fd 4, and lines on the events descriptor."""
+
+import re
+import struct
+import zlib
+from collections import deque
+from typing import NamedTuple
+
+HEAD = struct.Struct("=ii")
+UNKNOWN = "-"
+KEPT = 1000  # of each kind of event, so that a flood takes bounded memory
+LONGEST_LINE = 1 << 16
+
+
+class Record(NamedTuple):
+    draws: int
+    notices: int
+    board: bytes
+
+
+class Object(NamedTuple):
+    """Something that outlives a process: a `shm`, `sem`, `mq` or `file`."""
+
+    kind: str
+    name: str
+
+
+def checksum(board: bytes) -> str:
+    return f"{zlib.crc32(board):08x}"
+
+
+class Events:
+    """What one process has reported so far."""
+
+    def __init__(self) -> None:
+        self.offers: set[str] = set()
+        self.objects: set[Object] = set()
+        self.notices: deque[str] = deque(maxlen=KEPT)
+        self.notice_under_lock: str | None = None
+        self.spare_unlocks = 0
+        self.locks = 0
+        self.held: str | None = None  # the checksum when the semaphore was taken
+        self.guarded: str | None = None
+        self._changes: deque[tuple[str, str]] = deque(maxlen=KEPT)
+        self._partial = b""
+
+    def feed(self, data: bytes) -> None:
+        whole, _, partial = (self._partial + data).rpartition(b"\n")
+        self._partial = partial[:LONGEST_LINE]
+        for line in whole.decode(errors="replace").split("\n"):
+            word, _, rest = line.partition(" ")
+            self._note(word, rest)
+
+    def _note(self, word: str, rest: str) -> None:
+        if word == "lock":
+            self.held = rest
+            self.locks += 1
+        elif word == "unlock":
+            if self.held is None:
+                self.spare_unlocks += 1
+            elif self.held != rest:
+                self._changes.append((self.held, rest))
+            self.held = None
+        elif word == "notice":
+            text = re.sub(r"\\([\\n])", lambda found: found[1].replace("n", "\n"), rest)
+            self.notices.append(text)
+            if self.held is not None:
+                self.notice_under_lock = text
+        elif word == "object":
+            kind, _, name = rest.partition(" ")
+            if kind in {"shm", "sem", "mq", "file"} and len(self.objects) < KEPT:
+                self.objects.add(Object(kind, name))
+        elif word == "guarded":
+            self.guarded = rest
+        elif word == "offers":
+            self.offers = set(rest.split())
+
+    def account_for(self, before: str, after: str) -> bool:
+        """Whether the changes made under the semaphore since the last call lead from one checksum
+        to the other. If not, the board also changed outside it."""
+        changes = list(self._changes)
+        self._changes.clear()
+        if self.held is not None:
+            changes.append((self.held, after))
+            self.held = UNKNOWN
+        for taken, given in changes:
+            if UNKNOWN not in (before, taken) and taken != before:
+                return False
+            before = given
+        return before in (after, UNKNOWN)

@@ -1,0 +1,1 @@
+"""Reports: one for the terminal, and files for other programs."""

@@ -1,0 +1,131 @@
+"""The report that a person reads. Text from games is never taken as markup."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from rich import progress
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from harness.checks.registry import Check
+from harness.results import STATUSES, Grade, Result
+
+STYLES = {"pass": "green", "fail": "bold red", "skip": "yellow", "error": "bold magenta"}
+WORDS = {"pass": "passed", "fail": "failed", "skip": "skipped", "error": "in error"}
+VERBATIM = {"Board", "Output", "Repeat"}  # wrapping would spoil these
+
+
+def _console(stderr: bool = False) -> Console:
+    return Console(markup=False, highlight=False, emoji=False, stderr=stderr)
+
+
+def _grid(*headings: str) -> Table:
+    table = Table(box=None, pad_edge=False, show_header=any(headings), header_style="bold")
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    return table
+
+
+@contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[int], None]]:
+    """Yields a function that takes the number of checks done. Shows only on a terminal."""
+    console = _console(stderr=True)
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
+    with progress.Progress(
+        "Checking",
+        *columns,
+        console=console,
+        auto_refresh=False,  # a thread would not mix with fork
+        redirect_stdout=False,
+        redirect_stderr=False,
+        transient=True,
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task("", total=total)
+        shown = 0.0
+
+        def update(done: int) -> None:
+            nonlocal shown
+            if bar.get_time() - shown > 0.1:
+                shown = bar.get_time()
+                bar.update(task, completed=done, refresh=True)
+
+        yield update
+
+
+def list_checks(checks: Sequence[Check], weights: Mapping[str, float]) -> None:
+    table = _grid("check", "group", "weight", "rule")
+    table.columns[0].no_wrap = True
+    for check in checks:
+        table.add_row(check.name, check.group, f"{weights[check.name]:g}", check.title)
+    _console().print(table)
+
+
+def show(grades: Sequence[Grade], seed: int) -> None:
+    """One game in full; or each game's failures, then a line for each game."""
+    console = _console()
+    if len(grades) == 1:
+        _show_checks(console, grades[0])
+    for grade in grades:
+        for result in grade.having("fail", "error"):
+            _show_failure(console, result, f"{grade.name}: " * (len(grades) > 1))
+    console.print()
+    if len(grades) > 1:
+        _show_class(console, grades)
+        console.print(f"\n{len(grades)} games, seed {seed}.")
+    else:
+        grade = grades[0]
+        counts = [f"{len(found)} {WORDS[s]}" for s in STATUSES if (found := grade.having(s))]
+        style = STYLES["fail" if grade.having("fail", "error") else "pass"]
+        score = f"Score {grade.score:g} of {grade.max_score:g}, seed {seed}."
+        console.print(Text.assemble((", ".join(counts) + ".", style), " ", score))
+
+
+def _show_checks(console: Console, grade: Grade) -> None:
+    console.print(grade.name, style="bold", soft_wrap=True)
+    width = max(len(result.name) for result in grade.results)
+    group = ""
+    for result in grade.results:
+        if result.group != group:
+            group = result.group
+            console.print(f"\n{group}", style="bold")
+        line = Text.assemble(f"  {result.status:5}", f" {result.name:{width}}  ")
+        line.stylize(STYLES[result.status], 0, 7)
+        remark = result.message if result.status in ("pass", "skip") else ""
+        words = Text(remark or result.title, style="dim" if result.status == "pass" else "")
+        room = max(console.width - len(line), 20)
+        if not remark:
+            words.truncate(room, overflow="ellipsis")
+        for part in words.wrap(console, room):
+            part.rstrip()
+            console.print(line + part, soft_wrap=True)
+            line = Text(" " * len(line))
+
+
+def _show_failure(console: Console, result: Result, prefix: str) -> None:
+    console.print()
+    heading = (result.status.upper(), STYLES[result.status]), (f" {prefix}{result.name}", "bold")
+    console.print(Text.assemble(*heading, f": {result.title}"))
+    console.print(Padding(Text(result.message), (0, 0, 0, 2), expand=False))
+    for name, text in result.sections().items():
+        label = Text(f"  {name}: ", style="bold")
+        if name in VERBATIM and "\n" in text:
+            body = Text("".join(f"\n    {line}" for line in text.split("\n")))
+            body.highlight_regex(r"(?m)^[ ^]+$", STYLES["fail"])
+            console.print(Text.assemble(label[:-1], body), soft_wrap=True)
+        elif name in VERBATIM:
+            console.print(Text.assemble(label, text), soft_wrap=True)
+        else:
+            console.print(Padding(Text.assemble(label[2:], text), (0, 0, 0, 2), expand=False))
+
+
+def _show_class(console: Console, grades: Sequence[Grade]) -> None:
+    table = _grid("game", "score", "skipped", "failed")
+    for grade in grades:
+        failed = grade.having("fail", "error")
+        names = Text(" ".join(result.name for result in failed), style="red")
+        score = Text(f"{grade.score:g}/{grade.max_score:g}", style="" if failed else "green")
+        table.add_row(Text(grade.name), score, str(len(grade.having("skip")) or ""), names)
+    console.print(table)

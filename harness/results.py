@@ -1,0 +1,83 @@
+"""What became of each check, and each game's grade."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from harness.failure import Failure
+
+Status = Literal["pass", "fail", "skip", "error"]
+STATUSES: tuple[Status, ...] = ("pass", "fail", "skip", "error")
+
+
+@dataclass
+class Outcome:
+    """One check's run: how it ended, and the faults it saw that belong to other checks."""
+
+    status: Status
+    message: str = ""
+    failure: Failure | None = None  # for a skip, the fault that stood in the way
+    noted: Mapping[str, Failure] = field(default_factory=dict)
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Result:
+    """One line of a report. All its text is safe to print."""
+
+    name: str
+    group: str
+    title: str
+    status: Status
+    message: str
+    weight: float
+    seconds: float
+    boards: str = ""
+    keys: str = ""
+    output: str = ""
+    hint: str = ""
+    repeat: str = ""
+
+    @property
+    def score(self) -> float:
+        return self.weight if self.status == "pass" else 0
+
+    def sections(self) -> dict[str, str]:
+        """The evidence, under its headings."""
+        parts = {
+            "Board": self.boards,
+            "Keys": self.keys,
+            "Output": self.output,
+            "Hint": self.hint,
+            "Repeat": self.repeat,
+        }
+        return {heading: text for heading, text in parts.items() if text}
+
+    def details(self) -> str:
+        """The message and the evidence, as plain text."""
+        sections = [
+            f"{heading}:\n{text}" if "\n" in text else f"{heading}: {text}"
+            for heading, text in self.sections().items()
+        ]
+        return "\n\n".join(filter(None, [self.message, *sections]))
+
+
+@dataclass(frozen=True)
+class Grade:
+    name: str
+    results: list[Result]
+
+    @property
+    def score(self) -> float:
+        return round(sum(result.score for result in self.results), 6)
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(result.weight for result in self.results), 6)
+
+    @property
+    def seconds(self) -> float:
+        return round(sum(result.seconds for result in self.results), 3)
+
+    def having(self, *statuses: Status) -> list[Result]:
+        return [result for result in self.results if result.status in statuses]

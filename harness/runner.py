@@ -1,0 +1,92 @@
+"""Running one check, and settling a game's results once all have run."""
+
+import shlex
+import time
+from collections.abc import Mapping, Sequence
+
+from harness.checks.registry import CHECKS, Check
+from harness.failure import Blocked, Failure, Hang, Skip
+from harness.game import Game, Settings
+from harness.results import Grade, Outcome, Result
+from harness.table import Table
+from harness.text import printable
+
+DEALS = 4
+
+
+def run_check(check: Check, game: Game, settings: Settings) -> Outcome:
+    def judges(name: str) -> bool:
+        return check.every_rule and name not in settings.waived and name != "sharing"
+
+    began = time.monotonic()
+    with Table(game, settings, check.name, judges, exact=check.group == "strict") as table:
+        outcome = _play(check, table)
+    outcome.noted, outcome.seconds = table.noted, time.monotonic() - began
+    return outcome
+
+
+def _play(check: Check, table: Table) -> Outcome:
+    for _ in range(DEALS):
+        try:
+            check.play(table)
+        except Blocked as blocked:
+            outcome = Outcome("skip", str(blocked), blocked.cause)
+            if isinstance(blocked.cause, Hang):
+                break
+        except Skip as skip:
+            return Outcome("skip", str(skip))
+        except AssertionError as error:
+            failure = error if isinstance(error, Failure) else Failure(str(error) or check.title)
+            return Outcome("fail", failure.message, table.annotate(failure))
+        else:
+            return Outcome("pass", table.remark)
+    return outcome
+
+
+def grade(
+    name: str,
+    outcomes: Mapping[str, Outcome],
+    weights: Mapping[str, float],
+    settings: Settings,
+    command: Sequence[str],
+) -> Grade:
+    """Results for the checks in `weights`. `command` repeats the run, given `--checks`.
+
+    A fault is never lost: seen during another check, it still fails its own; and if its own is not
+    in the run, it fails the check that it stood in the way of.
+    """
+    sightings = {
+        owner: (witness, failure)
+        for witness in reversed(list(weights))
+        for owner, failure in outcomes[witness].noted.items()
+    }
+    results = []
+    for check in map(CHECKS.__getitem__, weights):
+        outcome = outcomes[check.name]
+        status, message, failure = outcome.status, outcome.message, outcome.failure
+        repeat = [*command, "--checks", check.name]
+        if check.name in sightings and (status == "pass" or (status == "skip" and failure)):
+            witness, failure = sightings[check.name]
+            status, message = "fail", f"{failure.message} (Seen during {witness}.)"
+            repeat[-1] += f",{witness}"
+        elif status == "skip" and failure:
+            if failure.check in weights or failure.check in settings.waived:
+                message, failure = f"Cannot be judged until {failure.check} passes.", None
+            else:
+                status, message = "fail", failure.message
+        evidence = {}
+        if failure:
+            if failure.replayable:
+                repeat += ["--replay", str(failure.script)]
+            evidence = {
+                "boards": failure.boards,
+                "keys": failure.script.brief() if failure.script.steps else "",
+                "output": failure.output,
+                "hint": failure.hint or CHECKS.get(failure.check, check).hint,
+                "repeat": shlex.join(repeat),
+            }
+        evidence = {field: printable(text) for field, text in evidence.items()}
+        weight, seconds = weights[check.name], round(outcome.seconds, 3)
+        heading = check.name, check.group, check.title
+        results.append(Result(*heading, status, printable(message), weight, seconds, **evidence))
+    return Grade(printable(name).replace("\n", "\\n"), results)
