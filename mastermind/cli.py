@@ -17,11 +17,11 @@ SCREEN_LIMIT = 1_000_000
 _INTERRUPTED = 130
 _EXAMPLES = """\
 examples:
-  mastermind                          4 pegs, 6 colours, 10 guesses; ? shows the keys
-  mastermind 5 12 --colours 8         a harder game
-  mastermind --solve                  think of a code, and the computer breaks it
-  mastermind --solve --code FACE      watch it break this one
-  echo ABCD FACE | mastermind --code FACE      play by lines
+  mastermind                                the classic game; ? shows the keys
+  mastermind 5 12 --colours 8               a harder one
+  mastermind --solve                        the computer breaks your code
+  mastermind --solve --code FACE            watch it break this one
+  echo ABCD FACE | mastermind --code FACE   play by lines
 """
 
 
@@ -141,8 +141,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except _Refusal as error:
         sys.stderr.write(_error_line(error))
         return 1
+    except ImportError as error:
+        sys.stderr.write(_error_line(f"cannot load {error.name or 'a module'}; install again"))
+        return 1
     except EOFError:
-        sys.stderr.write(_error_line("the input ended in the middle of a game; give more of it"))
+        sys.stderr.write(_error_line("the input ended in mid-game; send enough to finish the game"))
         return 1
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python tries the write again at exit.

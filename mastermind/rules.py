@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import starmap
 from random import Random
 from typing import Any, NamedTuple
 
@@ -42,8 +43,8 @@ def pegs(
     `places` pairs the guess's letter with the code's at each place, and `tallies` pairs how often
     each colour occurs in them. The solver passes arrays, with `same` and `fewer` to suit.
     """
-    black = sum(same(ours, theirs) for ours, theirs in places)
-    shared = sum(fewer(ours, theirs) for ours, theirs in tallies)
+    black = sum(starmap(same, places))
+    shared = sum(starmap(fewer, tallies))
     return black, shared - black
 
 

@@ -37,9 +37,10 @@ def play(rules: Rules, limit: int, code: str | None, seed: int | None, *, solve:
 
 def _warm_up(rules: Rules) -> None:
     """Load the solver while the player thinks about a first guess."""
-    from mastermind.solver import Position
+    with suppress(ImportError):  # It is reported once the game needs the solver.
+        from mastermind.solver import Position
 
-    Position.of(rules)
+        Position.of(rules)
 
 
 def _draw(terminal: Terminal, painter: Painter) -> None:

@@ -56,7 +56,8 @@ def spread(codes: Codes, count: int) -> Codes:
     step = round(size * (math.sqrt(5) - 1) / 2)
     while math.gcd(step, size) > 1:
         step += 1
-    return codes.take(np.arange(count, dtype=np.int64) * step % size, axis=1)
+    chosen: Codes = codes.take(np.arange(count, dtype=np.int64) * step % size, axis=1)
+    return chosen
 
 
 def reply_byte(black: Any, white: Any) -> Any:

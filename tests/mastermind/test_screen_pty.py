@@ -112,7 +112,7 @@ def test_a_long_code_scrolls():
         game.expect("pegs 1-")
 
 
-@pytest.mark.parametrize("arguments", ["--code FACE", "40 99 --colours 10", "--solve"])
+@pytest.mark.parametrize("arguments", ["4 99 --code FACE", "40 99 --colours 10", "--solve"])
 def test_any_size_at_all(arguments):
     random = Random(1)
     sizes = [(1, 1), (1, 200), (60, 1), (3, 15), (4, 16), (60, 200)]
@@ -126,7 +126,7 @@ def test_any_size_at_all(arguments):
                 game.until(lambda seen=seen: len(game.output) > seen, "a redraw")
             game.click(random.randrange(4), random.randrange(4))
         game.resize(24, 80)
-        game.send("z")
+        game.send("zz")
         game.expect("Z is no")
         game.expect("? help  q quit")
         game.send("Q")
@@ -191,6 +191,16 @@ def test_a_terminal_without_curses_gets_the_line_game():
 def test_a_code_too_long_for_the_screen():
     with play("1000001", "at most 1,000,000 pegs") as game:
         assert game.wait() == 1
+
+
+def test_a_broken_numpy_is_reported_in_one_line(tmp_path):
+    (tmp_path / "numpy.py").write_text("raise ImportError(name='numpy')")
+    with play(env={"PYTHONPATH": str(tmp_path)}) as game:
+        game.send("t")
+        assert game.wait() == 1
+        game.expect("mastermind: cannot load numpy")
+        assert game.restored
+        assert b"Traceback" not in game.output
 
 
 def test_a_closed_pipe_ends_the_game_quietly():
