@@ -69,6 +69,7 @@ class Game(ABC):
         self.quitting = False
         self._games = self._wins = self._winning_guesses = 0
         self._asked = self._confirming = ""
+        self._verdict: tuple[str, Tone] = "", "plain"
 
     @property
     def tally(self) -> str:
@@ -85,8 +86,7 @@ class Game(ABC):
     def handle(self, event: str | keys.Paste | Spot) -> None:
         """Act on an event, or say in `note` why not."""
         self._confirming, self._asked = self._asked, ""
-        if not self.over:
-            self.say("")
+        self.clear_note()
         try:
             if event in ("q", "Q"):
                 begun = event == "q" and self.turns and not self.over
@@ -102,10 +102,17 @@ class Game(ABC):
             else:
                 self._press(event.lower())
         except Refusal as refusal:
-            self.say(str(refusal), "bad")
+            self.refuse(str(refusal))
 
     def say(self, note: str, tone: Tone = "plain") -> None:
         self.note, self.tone = note, tone
+
+    def refuse(self, reason: str) -> None:
+        """Say why nothing happened. A stray key does not take away how the game ended."""
+        self.say(f"{reason} {self._verdict[0]}" if self.over else reason, "bad")
+
+    def clear_note(self) -> None:
+        self.note, self.tone = self._verdict if self.over else ("", "plain")
 
     def step(self) -> None:  # noqa: B027
         """Make the next move unasked. Only a game that sets `pause` has one."""
@@ -129,7 +136,8 @@ class Game(ABC):
         self._games += 1
         self._wins += won
         self._winning_guesses += won * len(self.turns)
-        self.say(f"{verdict} Play again? (y/n)", "good" if won else "bad")
+        self._verdict = f"{verdict} Play again? (y/n)", "good" if won else "bad"
+        self.clear_note()
 
     def _after_the_end(self, event: object) -> None:
         if event in ("y", "Y", keys.ENTER):
@@ -138,7 +146,7 @@ class Game(ABC):
         elif event in ("n", "N"):
             self.quitting = True
         elif not self._move(event):
-            raise Refusal("This game is over. Play again? (y/n)")
+            raise Refusal("This game is over.")
 
     def _move(self, key: object) -> bool:
         """Move the cursor, if that is what `key` is for."""

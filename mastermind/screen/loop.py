@@ -12,6 +12,7 @@ from mastermind.screen.guessing import Guessing
 from mastermind.screen.painter import Painter
 
 _SCROLLING = (keys.PAGE_UP, keys.PAGE_DOWN, keys.WHEEL_UP, keys.WHEEL_DOWN)
+_NO_MORE_ROWS = "There are no more rows that way."
 _REDRAW = "\f"
 
 
@@ -60,14 +61,16 @@ def _take_event(terminal: Terminal, painter: Painter, game: Game) -> None:
         if game.pause:
             game.step()
     elif action is None:
-        game.say("There is nothing to click there.", "bad")
+        game.refuse("There is nothing to click there.")
     elif action == HELP.key:
         help.show(terminal, game)
     elif action == _REDRAW:
         terminal.window.clearok(True)
     elif isinstance(action, str) and action in _SCROLLING:
         if not painter.scroll(action):
-            game.say("There are no more rows that way.", "bad")
+            game.refuse(_NO_MORE_ROWS)
+        elif game.note.startswith(_NO_MORE_ROWS):
+            game.clear_note()
     elif action != keys.RESIZE:
         game.handle(action)
         painter.follow()

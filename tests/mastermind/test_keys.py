@@ -74,7 +74,7 @@ def test_editing(events, expected):
         (" ", "no peg here to hold"),
         ([keys.Paste("quit")], "Only the colours A to F"),
         ([Spot(3, 0)], "not reached that row"),
-        ("face\na", "This game is over"),
+        ("face\na", "This game is over. You won in 1 guess!"),
     ],
 )
 def test_refusals_say_why(events, reason):
@@ -105,6 +105,17 @@ def test_counts_and_hints():
     while not game.over:
         press(game, "tt\n")
     assert f"and {len(game.turns) - 1} hints!" in game.note
+
+
+def test_only_a_last_guess_has_to_be_able_to_win():
+    def could_win(guess):
+        return score("AABC", guess).reply == "2b,0w"
+
+    for limit in (2, 3):
+        hinted = press(Guessing(Rules(), limit, "AADD", None), "aabc\nt")
+        solving = press(Replying(Rules(), limit, None), "bb\n")
+        assert hinted.entry == list(solving.entry)
+        assert could_win(solving.entry) == (limit == 2)
 
 
 def test_too_many_codes_is_said_at_once_and_the_game_still_plays():

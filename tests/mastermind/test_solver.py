@@ -5,13 +5,14 @@ from functools import cache
 from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mastermind.rules import Rules, Turn, score
 from mastermind.solver import Contradiction, Position, best_guess, book
-from mastermind.solver.codes import every_code
+from mastermind.solver.codes import encode, every_code, group_sizes, replies, spread
 from mastermind.solver.hint import hint
 from mastermind.solver.search import EVERY_GUESS, Search
 from tests.mastermind.command import ROOT
@@ -135,6 +136,21 @@ def test_large_games_are_solved(rules, most):
     while not (history and history[-1].won) and len(history) < most:
         history.append(score(best_guess(history, rules.length, rules.colours, rules.repeats), code))
     assert history[-1].guess == code
+
+
+@pytest.mark.parametrize("opening", ["AAAAAA", "AABBCC", "FEDCBA"])
+def test_a_raced_guess_tells_nearly_as_much_as_the_best_of_thousands(opening):
+    rules = Rules(6)
+    history = [score(opening, "BCBCBD")]
+    codes = Position.of(rules, history).codes
+
+    def bits(guesses):
+        shares = group_sizes(rules, replies(rules, guesses, codes)) / codes.shape[1]
+        return -(shares * np.log2(np.maximum(shares, 1e-9))).sum(axis=0).max()
+
+    assert codes.shape[1] > 400
+    ours = bits(encode(rules, best_guess(history, 6)))
+    assert ours >= 0.99 * bits(spread(every_code(rules), 3000))
 
 
 SMALL = Rules(3, 4)
