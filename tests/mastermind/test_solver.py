@@ -146,7 +146,7 @@ def test_a_raced_guess_tells_nearly_as_much_as_the_best_of_thousands(opening):
 
     def bits(guesses):
         shares = group_sizes(rules, replies(rules, guesses, codes)) / codes.shape[1]
-        return -(shares * np.log2(np.maximum(shares, 1e-9))).sum(axis=0).max()
+        return (-shares * np.log2(np.maximum(shares, 1e-9))).sum(axis=0).max()
 
     assert codes.shape[1] > 400
     ours = bits(encode(rules, best_guess(history, 6)))
