@@ -44,7 +44,8 @@ def owner(model: Model, move: Move) -> str:
             return "rounds"
         return "shared-board" if len(model.seated) > 1 else "move"
     if kind is Kind.EDGE:
-        return "no-false-win" if player in model.fooled or model.carrier else "edges"
+        tempted = player in model.fooled or model.carrier
+        return "no-false-win" if tempted and move.key in model.sound_edges else "edges"
     if kind is Kind.MEET or (kind is Kind.STEP and model.others_on(move.source, player)):
         return "crossing"
     if kind is Kind.STEP:
@@ -74,7 +75,7 @@ def _whereabouts(model: Model, move: Move, board: bytes) -> str:
 def move(model: Model, move: Move, board: bytes) -> tuple[Move | None, Failure | None]:
     """The move that the game really made, if the model can follow it, and any fault in that."""
     expected = model.after(move)
-    if board == expected:
+    if board == expected or move.kind is Kind.ROUND:  # a fresh deal is judged as one
         return move, None
     boards = picture.compare(model.layout, expected, board)
     if model.allows(move, board):

@@ -46,6 +46,7 @@ class Model:
         self.carrier: int | None = None
         self.winner: int | None = None
         self.fooled: set[int] = set()
+        self.sound_edges: set[str] = set()  # keys that have been refused at an edge
         # The classic rules let gold stay on show once found, and do not say what it is worth then.
         self.found: dict[int, int] = {}
         self.may_carry: set[int] = set()

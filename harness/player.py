@@ -54,6 +54,8 @@ class Player:
 
     @property
     def square(self) -> int:
+        if self.number not in self._model.squares:
+            raise ValueError(f"player {self.number} has left the board")
         return self._model.squares[self.number]
 
     @property
@@ -116,6 +118,8 @@ class Player:
         alone = not table.had_company
         for fault in judge.classic_counters(model, made, self._judged, record, alone):
             table.report(fault)
+        if move.kind is Kind.EDGE and not fault:
+            model.sound_edges.add(move.key)
         model.commit(made, record.board)
         self._judge_counters(move, record)
 
@@ -143,7 +147,7 @@ class Player:
         witness = record or (table.players[0].peek("winner-leaves") if table.players else None)
         board = witness.board if witness else expected
         if table.watches_locks:
-            self._judge_locks(deed, witness.board if witness else None, "lock-moves")
+            self._judge_locks(deed, witness.board if witness else None, "lock-seats")
         boards = picture.compare(model.layout, expected, board) if board != expected else ""
         # A TestMap need not write a last record, and without one the notice cannot be counted.
         if last is not self._judged and last.notices == self._judged.notices:
@@ -187,17 +191,27 @@ class Player:
 
     def walk_to(self, goals: Collection[int], *, avoid: int = ANY_GOLD) -> None:
         """Go to the nearest of these squares, around players and the `avoid` kinds of gold."""
+        if not self._walk(goals, avoid):
+            raise self.no_way()
+
+    def reaches(self, square: int) -> bool:
+        """Walk to this square if there is a way."""
+        return self._walk([square], ANY_GOLD)
+
+    def _walk(self, goals: Collection[int], avoid: int) -> bool:
         for _ in range(DETOURS):
-            for key in self._route(goals, avoid):
+            if (keys := self._route(goals, avoid)) is None:
+                break
+            for key in keys:
                 move = self._model.plan(self.number, key)
                 self._press(move)
                 if self.square != move.target:
                     break
             if self.square in goals:
-                return
-        raise self._no_way()
+                return True
+        return False
 
-    def _route(self, goals: Collection[int], avoid: int) -> str:
+    def _route(self, goals: Collection[int], avoid: int) -> str | None:
         model = self._model
         others = [square for number, square in model.squares.items() if number != self.number]
         gold, real = find(model.board, avoid), find(model.board, avoid & GOLD)
@@ -205,12 +219,12 @@ class Player:
             keys = model.layout.route(self.square, goals, barred, self._closed)
             if keys is not None:
                 return keys
-        raise self._no_way()
+        return None
 
     def forget_detours(self) -> None:
         self._closed.clear()
 
-    def _no_way(self) -> Blocked:
+    def no_way(self) -> Blocked:
         cause = next(iter(self._closed.values()), None)
         return Blocked(cause.message if cause else "The deal left no way there.", cause)
 

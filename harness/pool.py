@@ -6,7 +6,7 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any, Self
 
-from harness.process import interrupts, uninterrupted
+from harness.process import adopting_orphans, interrupts, uninterrupted
 from harness.unix import multiprocessing, signal
 
 
@@ -80,7 +80,8 @@ def _work(job: Callable[[], object], pipe: Any) -> None:
         stop_on_signals()
         signal.pthread_sigmask(signal.SIG_UNBLOCK, interrupts())
         try:
-            result = job()
+            with adopting_orphans():
+                result = job()
         except Exception as error:
             result = RuntimeError(describe(error))
         pipe.send(result)

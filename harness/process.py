@@ -1,5 +1,7 @@
 """Child processes: starting them within limits, waiting with a deadline, and ending them."""
 
+import ctypes
+import platform
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,6 +15,7 @@ from harness.unix import fcntl, os, resource, signal
 FILE_MEGABYTES = 64
 SPARE_TASKS = 1000
 FIRST_PASSED_FD = 3
+PR_SET_CHILD_SUBREAPER = 36
 
 
 def interrupts() -> set[int]:
@@ -41,16 +44,41 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
     return True
 
 
-def marked(variable: str, value: str) -> list[int]:
-    """The processes that inherited this setting, wherever they went since. Empty without /proc."""
-    mark = f"{variable}={value}".encode()
-    found = []
+def _processes(file: str) -> Iterator[tuple[int, bytes]]:
+    """Each process with the content of this file of its own. Nothing where there is no /proc."""
     with suppress(FileNotFoundError):
         for pid in filter(str.isdigit, os.listdir("/proc")):
-            with suppress(OSError), open(f"/proc/{pid}/environ", "rb", buffering=0) as file:
-                if mark in file.read().split(b"\0"):
-                    found.append(int(pid))
-    return found
+            with suppress(OSError), open(f"/proc/{pid}/{file}", "rb", buffering=0) as opened:
+                yield int(pid), opened.read()
+
+
+def marked(variable: str, value: str) -> list[int]:
+    """The processes that inherited this setting, wherever they have gone since."""
+    mark = f"{variable}={value}".encode()
+    return [pid for pid, environment in _processes("environ") if mark in environment.split(b"\0")]
+
+
+@contextmanager
+def adopting_orphans() -> Iterator[None]:
+    """On Linux, inherit what this process's children abandon; at the end, kill and reap it all."""
+    if platform.system() != "Linux":
+        yield
+        return
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    try:
+        yield
+    finally:
+        with uninterrupted(), suppress(ChildProcessError):
+            wait_until(_kill_children, 10)
+
+
+def _kill_children() -> None:
+    """Raises ChildProcessError once there are none."""
+    while os.waitpid(-1, os.WNOHANG)[0]:
+        pass
+    for pid, status in _processes("stat"):
+        if int(status.rpartition(b")")[2].split()[1]) == os.getpid():
+            os.kill(pid, signal.SIGKILL)
 
 
 class Child:

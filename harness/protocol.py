@@ -40,6 +40,7 @@ class Events:
         self.spare_unlocks = 0
         self.locks = 0
         self.held: str | None = None  # the checksum when the semaphore was taken
+        self.relocking = False  # waiting for the semaphore while holding it
         self.guarded: str | None = None
         self._changes: deque[tuple[str, str]] = deque(maxlen=KEPT)
         self._partial = b""
@@ -60,7 +61,9 @@ class Events:
                 self.spare_unlocks += 1
             elif self.held != rest:
                 self._changes.append((self.held, rest))
-            self.held = None
+            self.held, self.relocking = None, False
+        elif word == "relock":
+            self.relocking = True
         elif word == "notice":
             text = re.sub(r"\\([\\n])", lambda found: found[1].replace("n", "\n"), rest)
             self.notices.append(text)
@@ -75,14 +78,18 @@ class Events:
         elif word == "offers":
             self.offers = set(rest.split())
 
+    def forget_changes(self) -> None:
+        self._changes.clear()
+        if self.held is not None:
+            self.held = UNKNOWN
+
     def account_for(self, before: str, after: str) -> bool:
         """Whether the changes made under the semaphore since the last call lead from one checksum
         to the other. If not, the board also changed outside it."""
         changes = list(self._changes)
-        self._changes.clear()
         if self.held is not None:
             changes.append((self.held, after))
-            self.held = UNKNOWN
+        self.forget_changes()
         for taken, given in changes:
             if UNKNOWN not in (before, taken) and taken != before:
                 return False

@@ -16,7 +16,7 @@ from harness.protocol import Object
 from harness.unix import os, signal
 
 MOST_PROCESSES = 64
-PATIENCE = 1.0  # seconds before looking for the reason why a game is slow, and for it to quit
+PATIENCE = 1.0  # seconds for a game to quit when its room is closed
 
 
 class Room:
@@ -77,11 +77,11 @@ class Room:
             locks, since = self._holds.get(link, (-1, 0.0))
             if events.held is None or locks != events.locks or seconds < since:
                 self._holds[link] = events.locks, seconds
-            elif link is not waiting and seconds - since > self._settings.timeout / 2:
-                raise Hang(
-                    f"{waiting.name} is frozen, because {link.name.lower()} keeps the semaphore.",
-                    check="lock-released",
-                )
+            elif seconds - since > self._settings.timeout / 2 and (
+                link is not waiting or events.relocking
+            ):
+                message = f"{waiting.name} is frozen: {link.name.lower()} kept the semaphore."
+                raise Hang(message, check="lock-released")
 
     def processes(self) -> list[int]:
         """Whatever the room's players are or have started."""
@@ -98,7 +98,11 @@ class Room:
     def objects_of(self, links: Sequence[Link]) -> set[Object]:
         """The objects that these players use, that are new since the room opened, and remain."""
         used = {t for link in links for t in link.events.objects | self._seen.get(link, set())}
-        return set(filter(objects.exists, set(map(objects.normal, used)) - self._older))
+        used = set(map(objects.normal, used))
+        if used & self._older:
+            # They joined somebody else's game. Queues cannot be listed, so those may be older too.
+            used = {thing for thing in used if thing.kind != "mq"}
+        return set(filter(objects.exists, used - self._older))
 
     def describe(self, things: set[Object]) -> str:
         """Objects under the names that the game gave them."""
@@ -122,7 +126,7 @@ class Room:
         # Asking first lets a game remove what the harness could not see. Last in is first out, so
         # that even a game whose players would race to be last tidies up.
         for link in reversed(self.links):
-            if not link.child.ended():
+            if "objects" not in link.events.offers and not link.child.ended():
                 link.send(b"\nQ")
                 link.close_keys()
                 if not wait_until(link.gone, PATIENCE):

@@ -33,14 +33,35 @@ def _play(check: Check, table: Table) -> Outcome:
             outcome = Outcome("skip", str(blocked), blocked.cause)
             if isinstance(blocked.cause, Hang):
                 break
+            if not blocked.cause and not table.game.keeps_apart:
+                time.sleep(1)  # most games deal by the second on the clock
         except Skip as skip:
             return Outcome("skip", str(skip))
         except AssertionError as error:
             failure = error if isinstance(error, Failure) else Failure(str(error) or check.title)
-            return Outcome("fail", failure.message, table.annotate(failure))
+            table.annotate(failure)
+            if failure.fatal and not isinstance(failure, Hang) and _is_needed(check):
+                failure.fatal = not _passes(check, table)
+            return Outcome("fail", failure.message, failure)
         else:
             return Outcome("pass", table.remark)
     return outcome
+
+
+def _is_needed(check: Check) -> bool:
+    return any(check.name in other.needs for other in CHECKS.values())
+
+
+def _passes(check: Check, table: Table) -> bool:
+    """Whether another deal goes well. A fault that shows on few must not cost the later checks."""
+    noted = dict(table.noted)
+    try:
+        check.play(table)
+    except (AssertionError, Blocked):
+        return False
+    finally:
+        table.noted = noted
+    return True
 
 
 def grade(

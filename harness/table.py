@@ -78,6 +78,7 @@ class Table:
             self._rooms += 1
         self.room.write_map(content)
         self.script = Script(seed)
+        self.watches_locks = self._charged = False
         self.players = []
 
     def start(
@@ -172,6 +173,8 @@ class Table:
         """From now on, also judge the use of the semaphore. Call it once a game has started."""
         if "locks" not in self.players[0].link.events.offers:
             raise Skip("The game does not report its semaphore calls; --source adds that.")
+        for player in self.players:
+            player.link.events.forget_changes()
         self.watches_locks = True
 
     def judge_locks(
@@ -180,7 +183,7 @@ class Table:
         """Judge the semaphore calls that went with a deed. `board` is None if nobody saw it."""
         faults = {}
         if "lock-released" not in self.noted and not wait_until(
-            lambda: link.events.held is None, 0 if link.child.ended() else self.grace
+            lambda: link.events.held is None, 0 if link.child.ended() else self.grace / 2
         ):
             then = "ended" if link.child.ended() else "waited for a key"
             faults["lock-released"] = f"{deed}, then {then} while holding the semaphore."

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from harness.board import DIRECTIONS, GOLD, Layout
+from harness.board import DIRECTIONS, GOLD, Layout, find
 from harness.checks.layouts import CELL, FIELD, MINE
 from harness.checks.registry import check
 from harness.model import Kind
@@ -24,19 +24,21 @@ def build(table: Table) -> None:
 
 @check(needs=["build"])
 def start(table: Table) -> None:
-    """The game starts, and its board has the map's size and walls.
+    """The board has the map's size and walls.
 
     Map takes (board, rows, cols), in that order. The count on the map's first line is not a row,
-    and spaces at the end of a row are floor.
+    and spaces at the end of a row are floor. With --command, look in /dev/shm for objects that an
+    earlier game left under the same names.
     """
     table.start(MINE)
 
 
 @check()
 def placement(table: Table) -> None:
-    """A count of n hides one real gold and n-1 fool's gold, and players land on empty floor.
+    """The deal puts gold and players on empty floor.
 
-    Pick squares from 0 to rows * cols - 1, and pick again until the square's whole byte is 0.
+    A count of n is one real gold and n-1 fool's gold. Pick squares from 0 to rows * cols - 1, and
+    pick again until the square's whole byte is 0.
     """
     table.start(replace(CELL, gold=2))
     table.start(replace(CELL, gold=20))
@@ -47,10 +49,15 @@ def try_everywhere(table: Table, player: Player, kind: Kind, most: int) -> None:
     layout = table.model.layout
     for key in DIRECTIONS:
         squares = [s for s in layout.floor() if _kind(layout, s, key) is kind]
-        for square in squares[:: -(-len(squares) // most)]:
-            if not table.model.board[square] & GOLD:
-                player.walk_to([square])
+        left = most
+        for square in sorted(squares, key=lambda square: square % 7):  # spread about
+            ends = {square, layout.beside(square, key) if kind is Kind.STEP else square}
+            if ends.isdisjoint(find(table.model.board, GOLD)) and player.reaches(square):
                 player.press(key)
+                if not (left := left - 1):
+                    break
+        if left == most:
+            raise player.no_way()
 
 
 def _kind(layout: Layout, square: int, key: str) -> Kind:
@@ -60,7 +67,7 @@ def _kind(layout: Layout, square: int, key: str) -> Kind:
 
 @check()
 def move(table: Table) -> None:
-    """h, j, k and l move one square left, down, up and right; a key with no meaning does nothing.
+    """h, j, k and l move left, down, up and right.
 
     A step clears the player's bit on the old square and sets it on the new. Up and down are cols
     squares away.
@@ -89,7 +96,7 @@ def walls(table: Table) -> None:
 
 @check(needs=["move"])
 def edge_squares(table: Table) -> None:
-    """Every square along the edges can be entered from each side, corners included.
+    """Every edge square can be entered from each side.
 
     Look for an off-by-one in a bounds test: square 0 and square rows * cols - 1 are on the board.
     """
@@ -104,7 +111,7 @@ def edge_squares(table: Table) -> None:
 
 @check(needs=["move"])
 def edges(table: Table) -> None:
-    """Without the real gold, a move off any edge is silently ignored.
+    """Without the real gold, no move leaves the board.
 
     Test the row and the column separately. With square - 1 and square + 1 alone, a player wraps
     round to the next row.

@@ -4,7 +4,7 @@ import random
 from contextlib import suppress
 
 from harness import picture
-from harness.board import ANY_GOLD, GOLD, PLAYERS, SEATS, Layout, bit, find, masked
+from harness.board import GOLD, PLAYERS, SEATS, Layout, bit, masked
 from harness.checks.layouts import ARENA, CLOSET
 from harness.checks.players import meet, pace
 from harness.checks.registry import check
@@ -59,7 +59,7 @@ def follow(table: Table, script: Script) -> None:
 
 @check(needs=["move"], every_rule=True)
 def random_walk(table: Table) -> None:
-    """In a long random game with players coming and going, every key does what the rules say."""
+    """Every key of a long random game obeys the rules."""
     if table.settings.replay:
         follow(table, table.settings.replay)
         return
@@ -86,7 +86,7 @@ def random_walk(table: Table) -> None:
 
 @check(needs=["shared-board"])
 def same_moment(table: Table) -> None:
-    """When players move at the same moment, nobody is lost, doubled or knocked off course.
+    """Players can move at the same moment.
 
     Hold the semaphore from reading the squares to writing them, in one stretch.
     """
@@ -106,43 +106,51 @@ def same_moment(table: Table) -> None:
         table.join()
     chance = random.Random(table.script.seed)
     for _ in range(BURSTS):
-        _burst(table, {p: "".join(chance.choices("hjkl", k=BURST)) for p in table.players}, shares)
+        _burst(table, _courses(table, chance, shares))
 
 
-def _burst(table: Table, keys: dict[Player, str], shares: bool) -> None:
-    """Hand every player all their keys at once, then judge where they end up."""
-    model = table.model
-    for player, burst in keys.items():
-        player.link.send(burst.encode())
-    for _ in range(BURST):
-        for player in keys:
-            if player.link.receive(alone=False) is None:
-                raise player.link.failure("ended while everyone was moving")
-    witness = table.players[0]
-    witness.peek()
-    board = witness.board
-    expected = bytearray(masked(model.board, 0xFF & ~PLAYERS))
-    for square in find(model.board, ANY_GOLD):
-        expected[square] &= board[square]  # anyone may have picked it up
-    for player, burst in keys.items():
-        square = player.square
-        for key in burst:
+def _courses(table: Table, chance: random.Random, shares: bool) -> dict[Player, tuple[str, int]]:
+    """Random keys for each player, and where they lead whatever the others do meanwhile."""
+    courses = {}
+    claimed = {player.square: player for player in table.players}
+    for player in table.players:
+        keys, square = "", player.square
+        for key in chance.choices("hjkl", k=BURST):
             target = CLOSET.beside(square, key)
-            square = square if target is None or CLOSET.walls[target] else target
-        # Where players block each other, timing decides who ends up where.
-        seen = find(board, bit(player.number))
-        square = square if shares or not seen else seen[0]
+            if target is None or table.model.board[target] & ~PLAYERS:
+                keys += "."  # walls and gold have checks of their own
+            elif shares or claimed.setdefault(target, player) is player:
+                keys, square = keys + key, target
+            else:
+                keys += "."  # where players block each other, each keeps to their own squares
+        courses[player] = keys, square
+    return courses
+
+
+def _burst(table: Table, courses: dict[Player, tuple[str, int]]) -> None:
+    """Hand every player all their keys at once, then judge where they end up."""
+    model, witness = table.model, table.players[0]
+    for player, (keys, _) in courses.items():
+        player.link.send(keys.encode())
+    for player in [*courses] * BURST:
+        if player.link.receive(alone=False) is None:
+            raise player.link.failure("ended while everyone was moving")
+    witness.peek()
+    expected = bytearray(masked(model.board, ~PLAYERS))
+    for square in model.found:  # it may go when its finder steps off
+        expected[square] &= witness.board[square]
+    for player, (_, square) in courses.items():
         expected[square] |= bit(player.number)
         model.squares[player.number] = square
-    if board != expected:
-        message = f"{len(keys)} players each pressed {BURST} keys at once, and the board is wrong."
-        raise Failure(message, boards=picture.compare(CLOSET, bytes(expected), board))
-    model.board = board
+    model.board = bytes(expected)
+    if witness.board != model.board:
+        message = f"{len(courses)} players each pressed {BURST} keys at once; the board is wrong."
+        raise Failure(message, boards=picture.compare(CLOSET, model.board, witness.board))
 
 
 @check(needs=["move"], every_rule=True)
 def play_map(table: Table) -> None:
-    """Two players play the given map through to a win."""
+    """Two players play the given map to a win."""
     layout = table.settings.layout
     assert layout, "this check is selected only with a map"
     runner = table.start(layout)

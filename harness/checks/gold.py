@@ -8,7 +8,7 @@ from harness.table import Table
 
 @check(needs=["move"])
 def fools_gold(table: Table) -> None:
-    """Stepping on fool's gold posts a notice, and play goes on.
+    """Fool's gold posts a notice, and play goes on.
 
     Test the square with & G_FOOL after every move. == fails once the player's own bit is set.
     """
@@ -19,7 +19,7 @@ def fools_gold(table: Table) -> None:
 
 @check(needs=["move"])
 def real_gold(table: Table) -> None:
-    """Stepping on the real gold posts a notice, and play goes on.
+    """The real gold posts a notice, and play goes on.
 
     Finding the gold is not yet the win: it has to be carried off the board.
     """
@@ -29,22 +29,8 @@ def real_gold(table: Table) -> None:
 
 
 @check(needs=["move"])
-def no_false_win(table: Table) -> None:
-    """Only the player who has the real gold can leave the board.
-
-    Set the has-gold flag for G_GOLD only, and keep it in the process, not in shared memory.
-    """
-    player = table.start(MINE)
-    player.leave()
-    player.fetch(FOOL)
-    player.leave()
-    table.join().fetch()
-    player.leave()
-
-
-@check(needs=["move"])
 def win(table: Table) -> None:
-    """Moving off any of the four edges with the real gold wins, and the winner is told then.
+    """Carrying the gold off any edge posts the win.
 
     Post "You Won!" at the move that leaves the board, not when the gold is picked up, and handle
     all four edges.

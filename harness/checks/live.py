@@ -36,7 +36,7 @@ def _expect_silence(table: Table, player: Player, notices: int, text: str) -> No
 
 @check("live", needs=["shared-board"])
 def live_redraw(table: Table) -> None:
-    """A player's map is drawn again when another player moves, joins or quits.
+    """Others' moves, joins and quits redraw the map.
 
     After each change to the board, signal the other players, and call drawMap in the handler.
     """
@@ -66,7 +66,7 @@ def live_redraw(table: Table) -> None:
 
 @check("live", needs=["shared-board"])
 def message(table: Table) -> None:
-    """m, a player's digit, text and Enter sends the text to that player and no other.
+    """m sends a message to one player and no other.
 
     Send to the queue of the player whose bit getPlayer returned. mq_notify has to be renewed after
     each message.
@@ -83,7 +83,7 @@ def message(table: Table) -> None:
 
 @check("live", needs=["shared-board"])
 def broadcast(table: Table) -> None:
-    """b, text and Enter sends the text to every other player.
+    """b sends a message to every other player.
 
     Send to the queue of each player who is in the game.
     """
@@ -134,7 +134,7 @@ def _signal_both(table: Table, number: int) -> None:
     expect_tidy(table, f"Both players got {signal.Signals(number).name}")
 
 
-@check("live", needs=["join"])
+@check("live", needs=["shared-board"])
 def sigterm(table: Table) -> None:
     """SIGTERM makes a player leave as Q does.
 
@@ -143,18 +143,18 @@ def sigterm(table: Table) -> None:
     _signal_both(table, signal.SIGTERM)
 
 
-@check("live", needs=["join"])
+@check("live", needs=["shared-board"])
 def sigint(table: Table) -> None:
-    """SIGINT (Ctrl-C) makes a player leave as Q does.
+    """SIGINT makes a player leave as Q does.
 
     Give it the same handler as SIGTERM.
     """
     _signal_both(table, signal.SIGINT)
 
 
-@check("live", needs=["join"])
+@check("live", needs=["shared-board"])
 def sighup(table: Table) -> None:
-    """SIGHUP (a closed terminal) makes a player leave as Q does.
+    """SIGHUP makes a player leave as Q does.
 
     Give it the same handler as SIGTERM.
     """

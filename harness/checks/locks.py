@@ -17,40 +17,42 @@ def _tour(table: Table) -> None:
     table.watch_locks()
     try_everywhere(table, first, Kind.STEP, most=1)
     with suppress(Blocked):
-        first.fetch(FOOL)
         try_everywhere(table, first, Kind.WALL, most=1)
         first.leave()
-        table.join().quit()
+        first.fetch(FOOL)
         table.join()
         first.win()
         for player in table.players.copy():
             player.quit()
 
 
-@check(needs=["move"])
+@check(needs=["shared-board"])
 def lock_moves(table: Table) -> None:
-    """A move changes the board only while the semaphore is held.
+    """Moves are made while holding the semaphore.
 
     Put sem_wait before the move's first look at the board and sem_post after its last write,
-    picking up gold and leaving the board included.
+    picking up gold included.
     """
     _tour(table)
 
 
-@check(needs=["join"])
+@check(needs=["shared-board"])
 def lock_seats(table: Table) -> None:
-    """Joining and quitting change the board only while the semaphore is held.
+    """Players come and go while holding the semaphore.
 
     Placing a player and taking one off are writes to shared memory like any other.
     """
-    table.start(MINE)
+    first = table.start(MINE)
     table.watch_locks()
     table.join().quit()
+    with suppress(Blocked):
+        table.join()
+        first.win()
 
 
-@check(needs=["move"])
+@check(needs=["shared-board"])
 def lock_notices(table: Table) -> None:
-    """No notice is posted while the semaphore is held.
+    """No notice is posted while holding the semaphore.
 
     postNotice waits for the player to dismiss it, and everyone else freezes meanwhile. Remember
     what to say, call sem_post, then say it.
@@ -58,9 +60,9 @@ def lock_notices(table: Table) -> None:
     _tour(table)
 
 
-@check(needs=["move"])
+@check(needs=["shared-board"])
 def lock_released(table: Table) -> None:
-    """The semaphore is given back once for each time it is taken, before getKey and before exit.
+    """Each sem_wait has one sem_post, before getKey.
 
     Follow each path from sem_wait, including break, return and exit, to exactly one sem_post.
     """

@@ -36,7 +36,7 @@ def missing_map(table: Table) -> None:
 
 @check("strict")
 def too_much_gold(table: Table) -> None:
-    """A map with no room for its gold and one player is refused.
+    """A map with no room for its gold is refused.
 
     Count the floor first: a search for an empty square never ends when there is none.
     """
@@ -46,7 +46,7 @@ def too_much_gold(table: Table) -> None:
 
 @check("strict")
 def bad_maps(table: Table) -> None:
-    """A map with no count, no rows, a stray character or over 1000 columns is refused."""
+    """A malformed or oversized map is refused."""
     clean = CELL.text()
     for what, content in {
         "a map with no count": clean.partition("\n")[2],
@@ -60,7 +60,7 @@ def bad_maps(table: Table) -> None:
 
 @check("strict")
 def untidy_maps(table: Table) -> None:
-    """A map as editors save it gives the same board as a clean one."""
+    """A map as editors save it plays as a clean one."""
     clean = MINE.text()
     for what, content in {
         "a byte order mark, CRLF and no final newline": "\ufeff" + clean[:-1].replace("\n", "\r\n"),

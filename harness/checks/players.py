@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from harness import picture
-from harness.board import DIRECTIONS, SEATS, bit, find
+from harness.board import DIRECTIONS, FOOL, GOLD, SEATS, bit, find
 from harness.checks.layouts import CELL, FIELD, MINE
 from harness.checks.registry import check
 from harness.failure import Blocked, Failure
@@ -14,7 +14,7 @@ from harness.table import Table
 def pace(table: Table, player: Player) -> None:
     """Take a step or two to a free square."""
     board = table.model.board
-    player.walk_to([square for square in table.model.layout.floor() if not board[square]])
+    player.walk_to({s for s in table.model.layout.floor() if not board[s]}, avoid=0)
 
 
 def meet(visitor: Player, host: Player, table: Table) -> None:
@@ -24,9 +24,9 @@ def meet(visitor: Player, host: Player, table: Table) -> None:
         square: key
         for square in layout.floor()
         for key in DIRECTIONS
-        if layout.beside(square, key) == host.square
+        if layout.beside(square, key) == host.square and not table.model.board[square] & GOLD
     }
-    visitor.walk_to(ways, avoid=0)
+    visitor.walk_to(ways)
     visitor.press(ways[visitor.square])
 
 
@@ -47,7 +47,7 @@ def expect_tidy(table: Table, occasion: str) -> None:
 
 @check()
 def join(table: Table) -> None:
-    """A second player joins the same game as player 2, and nothing else on the board changes.
+    """A second player joins the same game.
 
     Only the first player makes and fills the shared memory. The others open and map what is there.
     """
@@ -81,7 +81,7 @@ def sharing(table: Table) -> None:
 
 @check(needs=["shared-board"])
 def crossing(table: Table) -> None:
-    """Players who meet, part or quit on one square never wipe each other out.
+    """Players who meet never wipe each other out.
 
     Set and clear the one bit, with |= and &= ~. Assigning to the square erases whoever is there.
     """
@@ -93,9 +93,9 @@ def crossing(table: Table) -> None:
     second.quit()
 
 
-@check(needs=["join"])
+@check(needs=["shared-board"])
 def numbers(table: Table) -> None:
-    """Five can play, and each newcomer takes the lowest free number.
+    """Up to five join, each on the lowest free number.
 
     Claim the number in shared memory before the first getKey, and give it back on quitting.
     """
@@ -131,9 +131,9 @@ def sixth_player(table: Table) -> None:
     pace(table, players[-1])
 
 
-@check(needs=["join"])
+@check(needs=["shared-board"])
 def quit_(table: Table) -> None:
-    """Q ends a player's game and takes them off the board.
+    """Q takes a player off the board and exits.
 
     Clear the player's bit from the square where they stand before exiting.
     """
@@ -145,7 +145,7 @@ def quit_(table: Table) -> None:
 
 @check(needs=["shared-board"])
 def creator_quits(table: Table) -> None:
-    """The game goes on, and can be joined, after its first player quits.
+    """The game outlives its first player.
 
     The last player out unlinks the semaphore and the shared memory, whoever made them.
     """
@@ -162,8 +162,22 @@ def creator_quits(table: Table) -> None:
 
 
 @check(needs=["shared-board"])
+def no_false_win(table: Table) -> None:
+    """Only the player with the real gold can leave.
+
+    Set the has-gold flag for G_GOLD only, and keep it in the process, not in shared memory.
+    """
+    player = table.start(MINE)
+    player.leave("h")
+    player.fetch(FOOL)
+    player.leave("h")
+    table.join().fetch()
+    player.leave("h")
+
+
+@check(needs=["shared-board"])
 def winner_leaves(table: Table) -> None:
-    """The winner leaves the board and does not come back.
+    """The winner leaves the board and stays off it.
 
     Clear the winner's bit from their square and take no more moves from them, as for Q.
     """
@@ -178,7 +192,7 @@ def winner_leaves(table: Table) -> None:
 
 @check()
 def clean_up(table: Table) -> None:
-    """The last player out, by quitting or by winning, removes everything that the game made.
+    """The last player out removes all the game made.
 
     When no players are left, call shm_unlink and sem_unlink, and mq_unlink for each queue.
     """

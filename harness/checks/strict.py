@@ -15,16 +15,17 @@ from harness.unix import signal
 
 @check("strict", needs=["shared-board"])
 def exact_counters(table: Table) -> None:
-    """Each key brings one draw if the board has changed, and exactly the notices that are due.
+    """Draws and notices come exactly when they are due.
 
-    Draw only when the board differs from the one last drawn. There is no welcome notice.
+    Draw once after a key, and only if the board differs from the one last drawn. There is no
+    welcome notice.
     """
     wander(table, ARENA, 300)
 
 
 @check("strict", needs=["move"])
 def gold_is_taken(table: Table) -> None:
-    """Gold of either kind leaves the board when it is found.
+    """Gold of either kind leaves the board once found.
 
     Clear the gold's bit as the player steps on it.
     """
@@ -45,7 +46,7 @@ def no_gold(table: Table) -> None:
 
 @check("strict", needs=["move"])
 def more_keys(table: Table) -> None:
-    """a, s, w and d move as h, j, k and l do; q only shows a hint, and ? only shows help."""
+    """a, s, w and d move; q and ? change nothing."""
     player = table.start(replace(FIELD, gold=0))
     player.press("awdsdsaw")
     player.type("q.")
@@ -54,7 +55,7 @@ def more_keys(table: Table) -> None:
 
 @check("strict", needs=["shared-board"])
 def rounds(table: Table) -> None:
-    """After a win nobody moves until r, or a newcomer, starts the next round with a fresh deal."""
+    """After a win, r or a newcomer starts a new round."""
     first = table.start(MINE)
     second = table.join()
     second.press("r")
@@ -71,7 +72,7 @@ def rounds(table: Table) -> None:
 
 @check("strict", needs=["shared-board"])
 def dropped_gold(table: Table) -> None:
-    """When its carrier quits, the real gold falls where they stood and can be picked up again."""
+    """The real gold falls where its carrier quits."""
     first = table.start(MINE)
     carrier = table.join()
     carrier.fetch()
@@ -82,7 +83,7 @@ def dropped_gold(table: Table) -> None:
 
 @check("strict", needs=["shared-board"])
 def steal(table: Table) -> None:
-    """With --steal, everyone is told who has the real gold, and stepping on them takes it."""
+    """With --steal, stepping on the carrier takes it."""
     if not table.game.takes("steal"):
         raise Skip("The command has no {steal} to stand for the --steal option.")
     first = table.start(MINE, steal=True)
@@ -99,7 +100,7 @@ def steal(table: Table) -> None:
 
 @check("strict", needs=["message"])
 def message_cancelled(table: Table) -> None:
-    """Esc cancels a message, an empty one is not sent, and Enter may be a carriage return."""
+    """A cancelled or empty message is not sent."""
     speaker = table.start(MINE)
     listener = table.join()
     table.charge_everything()
@@ -115,7 +116,7 @@ def message_cancelled(table: Table) -> None:
 
 @check("strict", needs=["join"])
 def end_of_input(table: Table) -> None:
-    """The end of input on fd 3 makes a player leave as Q does."""
+    """The end of input makes a player leave as Q does."""
     first = table.start(MINE)
     table.join().hang_up()
     first.hang_up()
@@ -124,7 +125,7 @@ def end_of_input(table: Table) -> None:
 
 @check("strict", needs=["shared-board"])
 def sigkill(table: Table) -> None:
-    """A killed player is taken off the board and frees their number.
+    """A killed player leaves the board and their seat.
 
     SIGKILL runs no handler, so the other players have to notice the death.
     """
@@ -138,7 +139,7 @@ def sigkill(table: Table) -> None:
 
 @check("strict")
 def restart(table: Table) -> None:
-    """After every player has been killed, a new game starts on the new map.
+    """A new game starts after every player was killed.
 
     The objects of the old game are still there. Find out whether anybody is alive in it.
     """
@@ -150,7 +151,7 @@ def restart(table: Table) -> None:
 
 @check("strict", needs=["join"])
 def full_board(table: Table) -> None:
-    """With no empty floor left, a newcomer is dropped on another player.
+    """With no floor left, a newcomer shares a square.
 
     A search for an empty square has to be able to give up.
     """
@@ -161,7 +162,7 @@ def full_board(table: Table) -> None:
 
 @check("strict", needs=["join"])
 def pockets(table: Table) -> None:
-    """Gold and players are placed in the largest region, never in a sealed pocket."""
+    """Nothing is placed in a sealed pocket."""
     layout = parse("3\n" + "* * * * * * * *\n***************\n" * 4 + "      *********\n")
     table.start(layout)
     table.join()

@@ -1,10 +1,10 @@
 """Compiling a submission, unchanged, in a scratch copy in which TestMap stands in for Map."""
 
 import os
+import platform
 import re
 import shlex
 import shutil
-import sys
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
@@ -22,7 +22,7 @@ class Toolchain:
     """g++, with the kit compiled once for a whole batch in the folder `scratch`."""
 
     def __init__(self, scratch: Path) -> None:
-        if sys.platform != "linux":
+        if platform.system() != "Linux":
             raise Refusal("--source needs Linux, as the games do; build by hand and use --command")
         self._compiler = shlex.split(os.environ.get("CXX") or "g++")
         if not (shutil.which(self._compiler[0]) and shutil.which("ar")):

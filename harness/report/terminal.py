@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from rich import progress
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -94,21 +93,23 @@ def _show_checks(console: Console, grade: Grade) -> None:
         line = Text.assemble(f"  {result.status:5}", f" {result.name:{width}}  ")
         line.stylize(STYLES[result.status], 0, 7)
         remark = result.message if result.status in ("pass", "skip") else ""
-        words = Text(remark or result.title, style="dim" if result.status == "pass" else "")
-        room = max(console.width - len(line), 20)
-        if not remark:
-            words.truncate(room, overflow="ellipsis")
-        for part in words.wrap(console, room):
-            part.rstrip()
-            console.print(line + part, soft_wrap=True)
-            line = Text(" " * len(line))
+        style = "dim" if result.status == "pass" else ""
+        _wrap(console, line, Text(remark or result.title, style=style))
+
+
+def _wrap(console: Console, lead: Text, words: Text) -> None:
+    """Print the words after the lead, with later lines indented to match."""
+    for part in words.wrap(console, max(console.width - len(lead), 20)):
+        part.rstrip()
+        console.print(Text.assemble(lead, part), soft_wrap=True)
+        lead = Text(" " * len(lead))
 
 
 def _show_failure(console: Console, result: Result, prefix: str) -> None:
     console.print()
     heading = (result.status.upper(), STYLES[result.status]), (f" {prefix}{result.name}", "bold")
-    console.print(Text.assemble(*heading, f": {result.title}"))
-    console.print(Padding(Text(result.message), (0, 0, 0, 2), expand=False))
+    _wrap(console, Text(), Text.assemble(*heading, f": {result.title}"))
+    _wrap(console, Text("  "), Text(result.message))
     for name, text in result.sections().items():
         label = Text(f"  {name}: ", style="bold")
         if name in VERBATIM and "\n" in text:
@@ -118,7 +119,7 @@ def _show_failure(console: Console, result: Result, prefix: str) -> None:
         elif name in VERBATIM:
             console.print(Text.assemble(label, text), soft_wrap=True)
         else:
-            console.print(Padding(Text.assemble(label[2:], text), (0, 0, 0, 2), expand=False))
+            _wrap(console, label, Text(text))
 
 
 def _show_class(console: Console, grades: Sequence[Grade]) -> None:

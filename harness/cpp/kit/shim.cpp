@@ -204,7 +204,11 @@ WRAP(int, sem_init, sem_t* semaphore, int shared, unsigned value) {
   return shared && value == 0 && !guard ? taken(semaphore, result) : result;
 }
 
-WRAP(int, sem_wait, sem_t* semaphore) { return taken(semaphore, __real_sem_wait(semaphore)); }
+WRAP(int, sem_wait, sem_t* semaphore) {
+  if (semaphore == guard && depth > 0) event("relock", "");
+  return taken(semaphore, __real_sem_wait(semaphore));
+}
+
 WRAP(int, sem_trywait, sem_t* semaphore) { return taken(semaphore, __real_sem_trywait(semaphore)); }
 
 WRAP(int, sem_timedwait, sem_t* semaphore, const timespec* until) {

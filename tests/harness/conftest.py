@@ -1,0 +1,29 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness import Settings
+from harness.cpp import submission
+from harness.cpp.build import Toolchain
+
+# These start processes, which takes fork.
+collect_ignore_glob = [] if hasattr(os, "fork") else ["test_run_*.py"]
+
+
+@pytest.fixture(scope="session")
+def toolchain(tmp_path_factory):
+    if sys.platform != "linux" or not shutil.which("g++"):
+        pytest.skip("needs g++ on Linux")
+    return Toolchain(tmp_path_factory.mktemp("kit"))
+
+
+@pytest.fixture(scope="session")
+def reference(toolchain, tmp_path_factory):
+    """The correct C++ game, built once."""
+    source = str(Path(__file__).parent / "reference")
+    game = submission.prepare(source, toolchain, tmp_path_factory.mktemp("reference"), Settings())
+    assert not game.build_failure, game.build_failure
+    return game

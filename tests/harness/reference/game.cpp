@@ -1,0 +1,266 @@
+// A classic Gold Chase with live refresh and chat. The first player gives the map's path.
+#include <fcntl.h>
+#include <mqueue.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <ctime>
+#include <random>
+
+#include "Map.h"
+#include "goldchase.h"
+#include "mapfile.h"
+#include "traits.h"
+
+struct Shared {
+  int rows, cols;
+  pid_t pids[5];
+  unsigned char board[];
+};
+
+const char* const NAME = getenv("IPC_NAME") ? getenv("IPC_NAME") : "/reference-gold";
+sem_t* semaphore;
+Shared* game;
+size_t game_size;
+Map* view;
+mqd_t inbox;
+int seat, square;
+bool creator, carrying;
+
+unsigned char me() { return 1 << seat; }
+std::string queue_name(int of) { return NAME + std::to_string(of); }
+
+// Handlers leave the game, so they are held off while the semaphore is.
+void mask_signals(int how) {
+  sigset_t all;
+  sigemptyset(&all);
+  for (int number : {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2}) sigaddset(&all, number);
+  sigprocmask(how, &all, nullptr);
+}
+
+void lock(bool really = true) {
+  mask_signals(SIG_BLOCK);
+  if (really) sem_wait(semaphore);
+}
+
+void unlock(bool really = true) {
+  if (really) sem_post(semaphore);
+  mask_signals(SIG_UNBLOCK);
+}
+
+unsigned others() {
+  unsigned mask = 0;
+  for (int other = 0; other < 5; ++other)
+    if (game->pids[other] && other != seat) mask |= 1 << other;
+  return mask;
+}
+
+void wake_others() {
+  for (int other = 0; other < 5 && !has("no-refresh"); ++other)
+    if (pid_t pid = game->pids[other]; pid && other != seat) kill(pid, SIGUSR1);
+}
+
+void send(unsigned mask, const std::string& text) {
+  for (int other = 0; other < 5; ++other) {
+    if (!(mask & others() & 1 << other)) continue;
+    mqd_t queue = mq_open(queue_name(other).c_str(), O_WRONLY | O_NONBLOCK);
+    mq_send(queue, text.c_str(), text.size(), 0);
+    mq_close(queue);
+  }
+}
+
+void read_inbox(int number) {
+  sigevent notify = {};
+  notify.sigev_notify = SIGEV_SIGNAL;
+  notify.sigev_signo = SIGUSR2;
+  if (number == 0 || !has("one-message")) mq_notify(inbox, &notify);
+  static char text[257];
+  for (ssize_t size; (size = mq_receive(inbox, text, 256, nullptr)) >= 0;) {
+    text[size] = 0;
+    if (char* percent = strchr(text, '%'); percent && has("formats-messages")) *percent = 0;
+    view->postNotice(text);
+  }
+}
+
+int empty_square() {
+  for (;;) {
+    if (has("reseeds")) srand(time(nullptr));
+    unsigned chance = has("random-device") ? std::random_device()() : rand();
+    if (has("seeds-engine")) chance = std::mt19937(time(nullptr) + chance % 997)();
+    const int at = chance % (game->rows * game->cols);
+    if (!game->board[at]) return at;
+  }
+}
+
+void remove_objects() {
+  shm_unlink(NAME);
+  if (!has("leaks-semaphore")) sem_unlink(NAME);
+}
+
+[[noreturn]] void leave(bool off_the_board) {
+  misbehave("quit");
+  lock(!has("quits-unlocked"));
+  if (off_the_board) game->board[square] &= ~me();
+  game->pids[seat] = 0;
+  if (!has("leaks-queue")) mq_unlink(queue_name(seat).c_str());
+  if (has("creator-unlinks") ? creator : !others() && !has("leaks")) remove_objects();
+  wake_others();
+  if (!has("quits-unlocked")) sem_post(semaphore);
+  if (has("unmaps")) munmap(game, game_size);
+  if (has("no-last-record")) _exit(0);
+  exit(has("exits-with-1"));
+}
+
+void create(const char* path) {
+  const MapFile map = read_map(path);
+  semaphore = sem_open(NAME, O_CREAT | O_EXCL, 0600, 0);
+  if (semaphore == SEM_FAILED) perror("a game is running"), exit(1);
+  const int fd = shm_open(NAME, O_RDWR | O_CREAT, 0600);
+  ftruncate(fd, game_size = sizeof(Shared) + map.squares.size());
+  game = (Shared*)mmap(nullptr, game_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  game->rows = map.rows;
+  game->cols = map.cols;
+  for (size_t at = 0; at < map.squares.size(); ++at)
+    game->board[at] = map.squares[at] == '*' ? G_WALL : 0;
+  if (map.gold > 0 || has("zero-hides-gold")) game->board[empty_square()] = G_GOLD;
+  for (int fool = has("extra-fool") ? 0 : 1; fool < map.gold; ++fool)
+    game->board[empty_square()] = G_FOOL;
+}
+
+void attach() {
+  semaphore = sem_open(NAME, 0);
+  if (semaphore == SEM_FAILED) perror("no game is running"), exit(1);
+  lock();
+  const int fd = shm_open(NAME, O_RDWR, 0);
+  struct stat status;
+  fstat(fd, &status);
+  game = (Shared*)mmap(nullptr, game_size = status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+}
+
+void make_view() {
+  if (has("swaps-size")) view = new Map(game->board, game->cols, game->rows);
+  else view = new Map(game->board, game->rows, game->cols);
+}
+
+// Called holding the semaphore.
+void take_seat() {
+  while (seat < 5 && game->pids[seat]) ++seat;
+  if (seat == 5 && has("admits-sixth")) seat = 4;
+  if (seat == 5) {
+    unlock(!has("sixth-keeps-lock"));
+    if (has("refuses-on-screen")) make_view(), view->postNotice("The game is full.");
+    exit(!has("refuses-with-0"));
+  }
+  if (seat == 2 && has("one-number")) seat = 1;
+  game->pids[seat] = getpid();
+  mq_attr limits = {0, 10, 256, 0};
+  inbox = mq_open(queue_name(seat).c_str(), O_RDONLY | O_CREAT | O_NONBLOCK, 0600, &limits);
+  if (has("map-before-player")) make_view();
+  if (has("joins-unlocked")) sem_post(semaphore);
+  game->board[square = empty_square()] |= me();
+  if (!view) make_view();
+  read_inbox(0);
+  unlock(!has("joins-unlocked"));
+  wake_others();
+}
+
+// The square that a key leads to, or -1 off the board.
+int target_of(int key) {
+  const int cols = game->cols, size = game->rows * cols;
+  const int target = square + (key == 'h' ? -1 : key == 'l' ? 1 : key == 'j' ? cols : -cols);
+  const bool sideways = key == 'h' || key == 'l';
+  if (target < 0 || target >= size) return -1;
+  if (sideways && target / cols != square / cols && (carrying || !has("wraps"))) return -1;
+  return target;
+}
+
+// Called holding the semaphore. Returns the notice that is due, if any.
+const char* step_to(int target) {
+  unsigned char* const board = game->board;
+  if (has("overwrites")) board[square] = 0;
+  else if (!has("leaves-trail")) board[square] &= ~me();
+  board[square = target] |= me();
+  if (board[square] & G_GOLD) {
+    misbehave("gold");
+    if (!has("gold-stays")) board[square] &= ~G_GOLD;
+    carrying = true;
+    return has("silent-gold") ? nullptr : has("wins-at-pickup") ? "You Won!" : "Real gold!";
+  }
+  if (!(board[square] & G_FOOL)) return nullptr;
+  if (!has("fool-stays")) board[square] &= ~G_FOOL;
+  carrying |= has("fool-wins");
+  return has("silent-fool") ? nullptr : "Fool's gold.";
+}
+
+void win() {
+  if (!has("wins-at-pickup")) view->postNotice("You Won!");
+  if (!has("no-announcement")) send(G_ANYP, "Player " + std::to_string(seat + 1) + " won!");
+  if (has("waits-after-win")) view->getKey();
+  if (!has("winner-stays")) leave(true);
+}
+
+void go(int key) {
+  misbehave("key");
+  const int target = target_of(key);
+  if (target < 0 && carrying && !(key == 'k' && has("no-top-exit"))) return win();
+  if (target < 0 && has("leaves-without-gold")) leave(true);
+  const bool locks = !has("moves-unlocked") && !(key == 'k' && has("up-unlocked"));
+  lock(locks);
+  if (has("empty-lock")) sem_post(semaphore);
+  const unsigned char barriers = (has("ghost") ? 0 : G_WALL) | (has("no-sharing") ? G_ANYP : 0);
+  const bool moves = target >= has("no-square-0") && !(game->board[target] & barriers);
+  const char* notice = moves ? step_to(target) : has("bumps-loudly") ? "Ouch." : nullptr;
+  if (notice && has("notice-under-lock")) view->postNotice(notice), notice = nullptr;
+  unlock(locks && !has("empty-lock") && !(notice && has("keeps-lock")));
+  if (has("spare-post")) sem_post(semaphore);
+  if ((moves && !has("no-draw")) || has("draws-when-blocked")) view->drawMap();
+  if (moves && has("draws-twice")) view->drawMap();
+  if (moves) wake_others();
+  if (notice) view->postNotice(notice);
+  if (carrying && has("exits-at-pickup")) leave(true);
+}
+
+void chat(int key) {
+  unsigned mask = key == 'b' ? G_ANYP : view->getPlayer(others());
+  const std::string text = view->getMessage();
+  if (key == 'm' && has("whisper-to-all")) mask = G_ANYP;
+  if (key == 'b' && has("broadcast-to-one")) mask = G_PLR0;
+  send(mask, "Player " + std::to_string(seat + 1) + " says: " + text);
+}
+
+void handle(int number, void (*handler)(int)) {
+  struct sigaction action = {};
+  action.sa_handler = handler;  // no SA_RESTART: these interrupt getKey's read
+  sigaction(number, &action, nullptr);
+}
+
+int main(int argc, char** argv) {
+  misbehave("start");
+  srand(time(nullptr));
+  mask_signals(SIG_BLOCK);
+  handle(SIGUSR1, [](int) { view->drawMap(); });
+  handle(SIGUSR2, read_inbox);
+  for (int number : {SIGTERM, SIGINT, SIGHUP}) handle(number, [](int) { leave(true); });
+  if (has("no-sigterm")) signal(SIGTERM, SIG_DFL);
+  if (has("ignores-sigterm")) signal(SIGTERM, SIG_IGN);
+
+  if ((creator = argc > 1)) create(argv[1]);
+  else attach();
+  take_seat();
+  if (has("sleeps")) sleep(1);
+  if (has("draws-first")) view->drawMap();
+  if (has("welcomes")) view->postNotice("Welcome!");
+  if (has("private-copy") && !creator)
+    *view = Map((unsigned char*)memcpy(malloc(game_size), game->board, game->rows * game->cols),
+                game->rows, game->cols);
+
+  for (int key; (key = view->getKey()) != 'Q';) {
+    if (key && strchr("hjkl", key)) go(key);
+    else if (key == 'm' || key == 'b') chat(key);
+    else if (has("draws-for-any-key")) view->drawMap();
+  }
+  leave(!has("quitter-stays"));
+}

@@ -1,0 +1,53 @@
+#include "traits.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+bool has(const char* trait) {
+  static const char* const traits = getenv("TRAITS") ? getenv("TRAITS") : "";
+  const size_t size = strlen(trait);
+  for (const char* at = traits; (at = strstr(at, trait)); at += size)
+    if ((at == traits || at[-1] == ' ') && (at[size] == ' ' || !at[size])) return true;
+  return false;
+}
+
+[[noreturn]] static void hang() {
+  for (;;) pause();
+}
+
+[[noreturn]] static void flood(int fd, char byte) {
+  static char block[1 << 16];
+  memset(block, byte, sizeof block);
+  for (;;) write(fd, block, sizeof block);
+}
+
+void misbehave(const char* when) {
+  auto asked = [when](const char* what) { return has((std::string(when) + ":" + what).c_str()); };
+  if (asked("hang")) hang();
+  if (asked("crash")) raise(SIGSEGV);
+  if (asked("exit")) _exit(0);
+  if (asked("flood")) flood(4, 0);
+  if (asked("flood-events")) flood(5, 'x');
+  if (asked("flood-output")) flood(1, 'x');
+  if (asked("garbage")) write(4, "Segmentation? Never.", 20), _exit(0);
+  if (asked("escapes")) fputs("\x1b[2J[bold]<x>&\x01\xff", stderr), abort();
+  if (asked("absurd")) {
+    const int size[] = {2000000000, 2000000000};
+    write(4, size, sizeof size);
+    hang();
+  }
+  if (asked("eat"))
+    for (;;) memset(new char[1 << 20], 1, 1 << 20);
+  if (asked("daemon") && fork() == 0) setsid(), signal(SIGTERM, SIG_IGN), hang();
+  if (asked("fork")) {
+    for (int child = 0; child < 80; ++child)
+      if (fork() == 0) setsid(), hang();
+    hang();
+  }
+  if (asked("stray-signal")) kill(getppid(), SIGTERM);
+}
