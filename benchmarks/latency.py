@@ -1,4 +1,4 @@
-"""From a key in one terminal to the first output in another's. Contenders take turns."""
+"""From a key in one terminal to the finished move in another's. Contenders take turns."""
 
 import argparse
 import os
@@ -15,8 +15,9 @@ from benchmarks.rig import Rig, Seat, rig
 from tests.support.seeded import Script
 
 TASK = "key to the other screen"
-GAP = 0.01
-"""Between keys, so that each finds the processes asleep, as a person's would."""
+PACES = {"2 ms apart": 0.002, "33 ms apart": 0.033}
+"""A held key repeats every 33 ms, which is long enough for the processor's caches to go cold."""
+TURN = 10
 
 
 class Pair:
@@ -37,14 +38,18 @@ class Pair:
         for seat in (self.mover, self.other):
             seat.drain(0.05)
         self.mover.send(key)
-        return bool(self.other.read(0.3))
+        shown = bool(self.other.read(0.3))
+        self.other.drain(0.02)
+        return shown
 
-    def sample(self) -> None:
-        time.sleep(GAP)
+    def sample(self, gap: float) -> None:
+        """Time one key, to the last output that comes before the screen is quiet for `gap`."""
         self.mover.drain()
-        self.other.drain()
         sent = self.mover.send(next(self._keys))
-        self.times.append(self.other.until() - sent)
+        shown = self.other.until()
+        while self.other.read(gap):
+            shown = time.perf_counter()
+        self.times.append(shown - sent)
 
 
 def _ours(place: Rig, rows: int, cols: int, size: tuple[int, int]) -> Pair:
@@ -61,7 +66,9 @@ def _ours(place: Rig, rows: int, cols: int, size: tuple[int, int]) -> Pair:
 def _peer(place: Rig, rows: int, cols: int, size: tuple[int, int], commands: list[str]) -> Pair:
     path, seats = place.map(rows, cols, 1), []
     for command in commands:
-        seats.append(place.start([w.replace("{map}", str(path)) for w in shlex.split(command)], size))
+        seats.append(
+            place.start([w.replace("{map}", str(path)) for w in shlex.split(command)], size)
+        )
         seats[-1].until()
         seats[-1].drain(0.3)
     return Pair(*seats)
@@ -95,13 +102,14 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
                 pairs["1000x1000"] = _ours(new(), 1000, 1000, size)
                 pairs["two cats"] = _echo(new(), "cat")
                 pairs["two Python loops"] = _echo(new(), sys.executable, "-c", _PYTHON_ECHO)
-            for _ in range(150 if options.quick else 600):
-                for pair in pairs.values():
-                    pair.sample()
-            yield from _rows(pairs, f"{rows}x{cols}")
+            for pace, gap in PACES.items():
+                for pair in [*pairs.values()] * (6 if options.quick else 30):
+                    for _ in range(TURN):
+                        pair.sample(gap)
+                yield from _rows(pairs, f"{rows}x{cols}", pace)
 
 
-def _rows(pairs: dict[str, Pair], size: str) -> Iterator[Row]:
+def _rows(pairs: dict[str, Pair], size: str, pace: str) -> Iterator[Row]:
     ours = median(pairs["ours"].times)
     for name, pair in pairs.items():
         middle = median(pair.times)
@@ -112,4 +120,5 @@ def _rows(pairs: dict[str, Pair], size: str) -> Iterator[Row]:
         }.get(name, ("echo limit", name))
         ratio = "" if name == "ours" else f"{middle / ours:.2f} of our {size} time; "
         tail = f"90th percentile {quantiles(pair.times, n=10)[-1] * 1e6:.0f} µs"
-        yield Row(task, shown, middle, pair.other.megabytes, ratio + tail)
+        yield Row(task, f"{shown}, {pace}", middle, pair.other.megabytes, ratio + tail)
+        pair.times.clear()

@@ -33,7 +33,9 @@ class Seat:
     def read(self, seconds: float) -> bytes:
         """The next output; empty if none comes in time, or the process has gone."""
         try:
-            return os.read(self.fd, 1 << 16) if select.select([self.fd], [], [], seconds)[0] else b""
+            return (
+                os.read(self.fd, 1 << 16) if select.select([self.fd], [], [], seconds)[0] else b""
+            )
         except OSError:
             return b""
 

@@ -121,7 +121,7 @@ class Mirror:
 
     def _describe(self, mode: controls.Mode) -> None:
         room, state = self._room, self._room.state
-        subject = state.company.seats, state[2:], mode, room.stalled
+        subject = state[1:], mode, room.stalled
         if subject == self._described:
             return
         self._described = subject

@@ -43,7 +43,7 @@ def move(direction: Direction, game: Game, seat: int) -> Outcome:
         return _win(state, seat) if state.carrier == seat else (state, ())
     if board[square] & WALL:
         return state, ()
-    state = State(state.company, _put(state.squares, seat, square), *state[2:])
+    state = state.with_squares(_put(state.squares, seat, square))
     if board[square] & FOOL:
         return state._replace(fools=state.fools - 1), _tell(seat, "Fool's gold! Keep looking.")
     if square == state.gold:
@@ -156,7 +156,7 @@ def _seat(state: State, seat: int, occupant: Occupant | None, square: int) -> St
 
 
 def _put(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
-    return (*items[:index], item, *items[index + 1 :])
+    return items[:index] + (item,) + items[index + 1 :]  # noqa: RUF005 (quicker)
 
 
 def _tell(seat: int, own: str, others: str = "") -> list[Notice]:

@@ -11,6 +11,8 @@ MAX_WATCHERS = 10
 MAX_NAME = 16
 MAX_MESSAGE = 200
 
+_SEATS = tuple(range(SEATS))
+
 
 class Setup(NamedTuple):
     """What is fixed when a room starts."""
@@ -32,7 +34,7 @@ class Occupant(NamedTuple):
 
 
 class Company(NamedTuple):
-    """The part of the state that a plain step leaves alone."""
+    """Who is in the room, and how much they have been told."""
 
     seats: tuple[Occupant | None, ...] = (None,) * SEATS
     watchers: tuple[int, ...] = ()
@@ -65,9 +67,9 @@ class Company(NamedTuple):
 class State(NamedTuple):
     """The truth about a game. The board adds only the walls and where the fool's gold lies."""
 
-    company: Company = Company()
     squares: tuple[int, ...] = (NOWHERE,) * SEATS
-    """Where each seat's player stands."""
+    """Where each seat's player stands. A plain step changes nothing else."""
+    company: Company = Company()
     gold: int = NOWHERE
     """Where the real gold lies."""
     carrier: int = NOBODY
@@ -78,22 +80,30 @@ class State(NamedTuple):
     round: int = 0
     arrivals: int = 0
     """Players so far, which makes each one's drop a different draw from the seed."""
+    knocks: int = 0
+    """Tries at joining. See `Room.knock`."""
+
+    def with_squares(self, squares: tuple[int, ...]) -> "State":
+        """As `_replace` would, at a tenth of the cost."""
+        return tuple.__new__(State, (squares,) + self[1:])  # noqa: RUF005
 
     def moved_since(self, old: "State") -> list[int]:
         """The squares that a player or the real gold has left or entered."""
         squares = [] if old.gold == self.gold else [old.gold, self.gold]
-        for pair in zip(old.squares, self.squares, strict=True):
-            if pair[0] != pair[1]:
-                squares += pair
-        return [square for square in squares if square != NOWHERE]
+        for seat in _SEATS:
+            if old.squares[seat] != self.squares[seat]:
+                squares += old.squares[seat], self.squares[seat]
+        while NOWHERE in squares:
+            squares.remove(NOWHERE)
+        return squares
 
     def bits(self, square: int, old_bits: int) -> int:
         """What the board must hold at a square. Nobody stands on fool's gold: it is taken."""
         bits = GOLD if square == self.gold else 0
         if square not in self.squares:
             return bits | old_bits & (WALL | FOOL)
-        for seat, place in enumerate(self.squares):
-            if place == square:
+        for seat in _SEATS:
+            if self.squares[seat] == square:
                 bits |= 1 << seat
         return bits
 

@@ -140,7 +140,7 @@ def _join(room: Room, request: Request) -> bool:
             return False
         if request.role == "bot" and len(company.bots) >= request.bot_limit:
             raise Refused(f"room {request.room!r} has its bots already")
-        room.bells.ring()  # They do not follow us yet, and would not see us die halfway.
+        room.knock()
         room.bells.open()
         if request.role == "spectator":
             room.enact(partial(rules.watch, room.token))
@@ -155,6 +155,7 @@ def _join(room: Room, request: Request) -> bool:
 
 def _lock(room: Room) -> None:
     for _ in attempts(WAIT):
+        room.bells.listen()
         if room.lock(0.05):
             return
         signals.allow()

@@ -10,12 +10,14 @@ A writer may die between any two writes, so nothing that is in force is ever ove
 3. The squares on which the two states differ are brought up to date on the board.
 
 A death before 2 leaves no trace. A death after it leaves only 3 undone, and 3 can be repeated.
-Everything but the header, the region and the exits is read and written under the room's lock.
+
+A slot holds the players' squares twice over, then the rest of the state behind its CRC-32. So a
+torn or damaged slot is always known, yet a plain step, which changes only squares, sums nothing.
 """
 
 import struct
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from mmap import mmap
 from zlib import crc32
 
@@ -38,12 +40,14 @@ KEPT_NOTICES = 127
 
 _LABEL = struct.Struct("=8sI")  # The one part that every version keeps.
 _HEADER = struct.Struct(f"{_LABEL.format}5IQ?{4 * MAX_ROOM_NAME}sI")
-_PLAY = struct.Struct(f"={SEATS}i4i2I")
+_SQUARES = struct.Struct(f"={SEATS}i")
+_FACTS = struct.Struct("=4i3I")
 _SEAT = struct.Struct(f"=Q{4 * MAX_NAME}s?I")
 _COUNTS = struct.Struct(f"={MAX_WATCHERS}QQ{SEATS + 1}Q")
 _NOTICE = struct.Struct(f"=B{4 * MAX_MESSAGE + 32}sb{4 * MAX_NAME}s")
 _SUM = 4
-_SLOT = _SUM + _PLAY.size + SEATS * _SEAT.size + _COUNTS.size
+_REST = _SUM + _FACTS.size + SEATS * _SEAT.size + _COUNTS.size
+_SLOT = 2 * _SQUARES.size + _REST
 
 _CURRENT = _HEADER.size
 _SLOTS = _CURRENT + 1
@@ -108,31 +112,36 @@ class Segment:
         self.memory, self._setup = memory, setup
         self._header = _header(setup)
         self._area = len(setup.mine.walls)
-        self._boards = size(setup.mine) - 2 * self._area
-        self._company = Company()  # The last one seen and its bytes, since it seldom changes.
-        self._company_bytes = _pack_company(self._company)
+        self._end = size(setup.mine)
+        self._boards = self._end - 2 * self._area, self._end - self._area
+        self._known = State()  # The last state read or written, and its slot.
+        self._slot = _pack(self._known)
 
     def format(self, state: State, board: bytes) -> None:
         """Write everything anew, but for the notices."""
-        self.memory[_REGION : self._boards + 2 * self._area] = (
-            _squares(self._setup.mine) + 2 * board
-        )
-        self.memory[_SLOTS:_RING] = 2 * self._pack(state)
+        self.memory[_REGION : self._end] = _squares(self._setup.mine) + 2 * board
+        self.memory[_SLOTS:_RING] = 2 * _pack(state)
         self.memory[:_SLOTS] = self._header + b"\0"
 
     def read(self) -> State:
-        """The state in force."""
-        if self.memory[:_CURRENT] != self._header:
+        """The state in force. It checks what it reads, so it alone does not need the lock."""
+        top = self.memory[:_RING]
+        if not top.startswith(self._header):
             raise Damaged
-        return self._read_slot(self.memory[_CURRENT])
-
-    def board_start(self, state: State) -> int:
-        """Where in `memory` this state's board begins."""
-        return self._boards + state.round % 2 * self._area
+        start = _SLOTS + top[_CURRENT] * _SLOT
+        slot = top[start : start + _SLOT]
+        if slot != self._slot:
+            squares = slot[: _SQUARES.size]
+            if slot == 2 * squares + self._slot[-_REST:]:
+                self._known = self._known.with_squares(_SQUARES.unpack(squares))
+            else:
+                self._known = _unpack(slot)
+            self._slot = slot
+        return self._known
 
     def board(self, state: State) -> bytes:
         """A copy of this state's board."""
-        start = self.board_start(state)
+        start = self._boards[state.round % 2]
         return self.memory[start : start + self._area]
 
     def notices(self, start: int, stop: int) -> list[Notice]:
@@ -151,67 +160,65 @@ class Segment:
 
     def lay(self, state: State, board: bytes) -> None:
         """Store the board for a state that starts a round, before it is committed."""
-        start = self.board_start(state)
+        start = self._boards[state.round % 2]
         self.memory[start : start + self._area] = board
         self._settle(state, (*state.squares, state.gold))
 
     def commit(self, state: State, moved: Iterable[int]) -> None:
         """Put a state in force, and update the squares that it has `moved` anything to or from."""
+        if state[1:] == self._known[1:]:
+            slot = 2 * _SQUARES.pack(*state.squares) + self._slot[-_REST:]
+        else:
+            slot = _pack(state)
+        self._known, self._slot = state, slot
         spare = 1 - self.memory[_CURRENT]
         start = _SLOTS + spare * _SLOT
-        self.memory[start : start + _SLOT] = self._pack(state)
+        self.memory[start : start + _SLOT] = slot
         self.memory[_CURRENT] = spare
         self._settle(state, moved)
 
     def repair(self) -> None:
         """Finish the commit of a writer who died."""
         state = self.read()
+        start = _SLOTS + (1 - self.memory[_CURRENT]) * _SLOT
         try:
-            before = self._read_slot(1 - self.memory[_CURRENT])
+            before = _unpack(self.memory[start : start + _SLOT])
         except Damaged:
             return  # It died while filling the spare slot, so it had committed nothing.
         self._settle(state, state.moved_since(before))
 
     def _settle(self, state: State, squares: Iterable[int]) -> None:
-        memory, start = self.memory, self.board_start(state)
+        memory, start = self.memory, self._boards[state.round % 2]
         for square in squares:
             if square != NOWHERE:
                 memory[start + square] = state.bits(square, memory[start + square])
-
-    def _pack(self, state: State) -> bytes:
-        if state.company is not self._company:
-            self._company, self._company_bytes = state.company, _pack_company(state.company)
-        body = _PLAY.pack(*state.squares, *state[2:]) + self._company_bytes
-        return crc32(body).to_bytes(_SUM) + body
-
-    def _read_slot(self, slot: int) -> State:
-        start = _SLOTS + slot * _SLOT + _SUM
-        body = self.memory[start : start + _SLOT - _SUM]
-        if self.memory[start - _SUM : start] != crc32(body).to_bytes(_SUM):
-            raise Damaged
-        if not body.endswith(self._company_bytes):
-            self._company_bytes = body[_PLAY.size :]
-            self._company = _unpack_company(self._company_bytes)
-        play = _PLAY.unpack_from(body)
-        return State(self._company, play[:SEATS], *play[SEATS:])
 
 
 def _entry(number: int) -> int:
     return _RING + number % (KEPT_NOTICES + 1) * _NOTICE.size
 
 
-def _pack_company(company: Company) -> bytes:
+def _pack(state: State) -> bytes:
+    company = state.company
     seats = (seat or Occupant(0, "") for seat in company.seats)
-    packed = [_SEAT.pack(token, name.encode(), bot, wins) for token, name, bot, wins in seats]
-    watchers: Sequence[int] = (*company.watchers, *[0] * MAX_WATCHERS)[:MAX_WATCHERS]
-    return b"".join(packed) + _COUNTS.pack(*watchers, company.posted, *company.mail)
+    watchers = (*company.watchers, *[0] * MAX_WATCHERS)[:MAX_WATCHERS]
+    rest = (
+        _FACTS.pack(*state[2:])
+        + b"".join(_SEAT.pack(token, name.encode(), bot, wins) for token, name, bot, wins in seats)
+        + _COUNTS.pack(*watchers, company.posted, *company.mail)
+    )
+    return 2 * _SQUARES.pack(*state.squares) + crc32(rest).to_bytes(_SUM) + rest
 
 
-def _unpack_company(data: bytes) -> Company:
+def _unpack(slot: bytes) -> State:
+    squares, rest = slot[: _SQUARES.size], slot[_SUM - _REST :]
+    if len(slot) != _SLOT or slot != 2 * squares + crc32(rest).to_bytes(_SUM) + rest:
+        raise Damaged
     seats = tuple(
         Occupant(token, _text(name), bot, wins) if token else None
-        for token, name, bot, wins in _SEAT.iter_unpack(data[: -_COUNTS.size])
+        for token, name, bot, wins in _SEAT.iter_unpack(rest[_FACTS.size : -_COUNTS.size])
     )
-    counts = _COUNTS.unpack(data[-_COUNTS.size :])
+    counts = _COUNTS.unpack(rest[-_COUNTS.size :])
     watchers = tuple(filter(None, counts[:MAX_WATCHERS]))
-    return Company(seats, watchers, counts[MAX_WATCHERS], counts[MAX_WATCHERS + 1 :])
+    company = Company(seats, watchers, counts[MAX_WATCHERS], counts[MAX_WATCHERS + 1 :])
+    return State(_SQUARES.unpack(squares), company, *_FACTS.unpack_from(rest))

@@ -2,8 +2,8 @@
 
 Invariants:
 
-- Shared memory is touched only under the lock, and the lock is held only to copy and to apply a
-  rule. All that a Map sees is the private copy.
+- Shared memory is changed only under the lock, and the lock is held only to copy and to apply a
+  rule. All that a Map sees is the private copy. Others' plain steps are followed without the lock.
 - Taking the lock always means: finish a dead holder's commit, catch up, and clear the dead away.
   So a rule always sees a whole, current game, and dying is the same as leaving.
 - Signals are held by the caller, so nothing but SIGKILL and SIGSTOP arrives inside the lock.
@@ -61,6 +61,9 @@ class Room:
 
     def play(self, rule: Rule | None) -> None:
         """Catch up with the others, and apply a rule if we have a seat. See `stalled`."""
+        self.bells.listen()
+        if rule is None and self._glance():
+            return
         if rule is rules.restart:
             self.play(None)
             self.prepare_round()
@@ -78,6 +81,7 @@ class Room:
 
     def leave(self) -> None:
         """Go, and remove the room if we were its last person. A stalled room sees a death."""
+        self.bells.listen()
         if self.place != NOBODY and self.lock(0.01 if self.stalled else PATIENCE):
             try:
                 self.enact(partial(rules.depart, self.token))
@@ -89,7 +93,6 @@ class Room:
 
     def lock(self, patience: float) -> bool:
         """Take the lock and bring the game up to date; or give up after `patience` seconds."""
-        self.bells.listen()
         locked = self.site.try_lock() or any(self.site.try_lock() for _ in attempts(patience))
         self.stalled = not locked
         if not locked:
@@ -114,6 +117,14 @@ class Room:
             self._must_ring = False
             self.bells.ring()
 
+    def knock(self) -> None:
+        """Make the others queue for the lock, which we hold, before we join.
+
+        They do not follow our bell yet. Were we to die halfway, nothing else would wake them.
+        """
+        self.apply((self.state._replace(knocks=self.state.knocks + 1), ()))
+        self.bells.ring()
+
     def enact(self, rule: Callable[[Game], Outcome]) -> None:
         """Apply a rule that needs no seat. The lock is held."""
         self.apply(rule(Game(self.setup, self.state, self.board)))
@@ -137,7 +148,22 @@ class Room:
         self._adopt(state, moved)
         self.inbox += own
 
+    def _glance(self) -> bool:
+        """Catch up without the lock, if all that has happened is that players have stepped."""
+        if self.stalled or self.bells.dead or not self.site.is_whole():
+            return False
+        try:
+            state = self._segment.read()
+        except Damaged:
+            return False
+        if state[1:] != self.state[1:]:
+            return False
+        self._step_to(state, state.moved_since(self.state))
+        return True
+
     def _catch_up(self) -> None:
+        if not self.site.is_whole():
+            self.site.make_whole()
         try:
             if self.site.abandoned:
                 self._segment.repair()
@@ -149,27 +175,30 @@ class Room:
             self._segment.format(self.state, bytes(self.board))  # Our copy is a whole game.
             self._must_ring = True
             return
-        if state != self.state:
+        if state is not self.state:
             self._adopt(state, state.moved_since(self.state))
 
     def _adopt(self, state: State, moved: list[int]) -> None:
         """Make the private copy that of a committed state."""
-        old, self.state = self.state, state
-        board, memory, start = self.board, self._segment.memory, self._segment.board_start(state)
-        fools_taken = 0
-        for square in moved:
-            bits = memory[start + square]
-            fools_taken += bool(board[square] & ~bits & FOOL)
-            board[square] = bits
+        old = self.state
+        if state[1:] == old[1:]:
+            self._step_to(state, moved)
+            return
+        fools_taken = sum(s in state.squares and bool(self.board[s] & FOOL) for s in set(moved))
+        self._step_to(state, moved)
         if state.round != old.round or fools_taken != old.fools - state.fools:
-            board[:] = self._segment.board(state)  # More has changed than the two states show.
+            self.board[:] = self._segment.board(state)  # More has changed than the states show.
             self.touched = None
-        elif self.touched is not None:
+        self._collect_mail(old)
+        self.place = state.company.place_of(self.token)
+        self.bells.follow(state.company.tokens)
+
+    def _step_to(self, state: State, moved: list[int]) -> None:
+        self.state, board = state, self.board
+        for square in moved:
+            board[square] = state.bits(square, board[square])
+        if self.touched is not None:
             self.touched += moved
-        if state.company is not old.company:
-            self._collect_mail(old)
-            self.place = state.company.place_of(self.token)
-            self.bells.follow(state.company.tokens)
 
     def _collect_mail(self, old: State) -> None:
         if self.place == NOBODY:

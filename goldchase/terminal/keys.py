@@ -68,12 +68,13 @@ class KeyParser:
 
     def __init__(self) -> None:
         self._rest = ""
-        self._pasted: str | None = None
+        self.pasted: str | None = None
+        """The text so far, in the middle of a paste."""
 
     @property
     def undecided(self) -> bool:
         """Whether the input ends in what may be Esc, or the start of a sequence."""
-        return bool(self._rest) and self._pasted is None
+        return bool(self._rest) and self.pasted is None
 
     def give_up(self) -> list[Event]:
         """Decide that the rest of the sequence is not coming."""
@@ -86,15 +87,15 @@ class KeyParser:
         events: list[Event] = []
         at = 0
         while at < len(text):
-            if self._pasted is not None:
+            if self.pasted is not None:
                 end = text.find(_PASTE_END, at)
                 stop = end if end >= 0 else max(at, len(text) - len(_PASTE_END))
-                self._pasted = (self._pasted + text[at:stop])[:PASTE_LIMIT]
+                self.pasted = (self.pasted + text[at:stop])[:PASTE_LIMIT]
                 if end < 0:
                     self._rest = text[stop:]
                     break
-                events.append(Paste(self._pasted))
-                self._pasted, at = None, end + len(_PASTE_END)
+                events.append(Paste(self.pasted))
+                self.pasted, at = None, end + len(_PASTE_END)
             elif (char := text[at]) != ESCAPE:
                 events.append(SAME_KEY.get(char, char))
                 at += 1
@@ -104,7 +105,7 @@ class KeyParser:
             elif match := _SEQUENCE.match(text, at):
                 at = match.end()
                 if match[0] == "\x1b[200~":
-                    self._pasted = ""
+                    self.pasted = ""
                 elif not match[0].startswith("\x1b[[") and (event := _meaning(*match.groups())):
                     events.append(event)
             else:

@@ -20,6 +20,11 @@ assert sys.platform != "win32"
 
 _ESCAPE_SECONDS = 0.05
 _PASTE_MODE, _MOUSE_MODES = "2004", "1000;1006"
+_COMMON = {
+    typed.encode(): keys.KeyParser().feed(typed)
+    for typed in (*"abcdefghijklmnopqrstuvwxyz", "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D")
+}
+"""Parsed ahead: after a sleep the caches are cold, and parsing costs as much as a move."""
 
 
 def unfit() -> str | None:
@@ -37,6 +42,15 @@ def unfit() -> str | None:
 def wait(sources: Sequence[int], timeout: float | None) -> Collection[int]:
     """Those of `sources` that have input, once any has."""
     return select.select(sources, (), (), timeout)[0]
+
+
+def _read() -> bytes:
+    try:
+        if data := os.read(0, 4096):
+            return data
+    except OSError:
+        pass
+    raise signals.Quit  # The terminal has been closed.
 
 
 class Console:
@@ -74,19 +88,15 @@ class Console:
             return [keys.RESIZE]
         if 0 not in ready:
             return []
-        events = self._read()
-        while self._parser.undecided:
-            events += self._read() if wait([0], _ESCAPE_SECONDS) else self._parser.give_up()
+        data = _read()
+        if data in _COMMON and self._parser.pasted is None:
+            return _COMMON[data]
+        parser = self._parser
+        events = parser.feed(self._decode(data))
+        while parser.undecided:
+            more = wait([0], _ESCAPE_SECONDS)
+            events += parser.feed(self._decode(_read())) if more else parser.give_up()
         return events
-
-    def _read(self) -> list[keys.Event]:
-        try:
-            data = os.read(0, 4096)
-        except OSError:
-            data = b""
-        if not data:
-            raise signals.Quit
-        return self._parser.feed(self._decode(data))
 
     def _step_aside(self) -> None:
         if not curses.isendwin():

@@ -53,6 +53,8 @@ class Terminal:
         curses.noecho()
         curses.cbreak()
         curses.def_prog_mode()
+        curses.endwin()  # Until it has been stopped once, ncurses writes out each cursor move.
+        self.window.refresh()
         self.coloured = curses.has_colors() and not os.environ.get("NO_COLOR")
         if self.coloured:
             try:

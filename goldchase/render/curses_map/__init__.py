@@ -39,7 +39,6 @@ class CursesMap(Map):
     def __init__(self, board: memoryview, rows: int, cols: int, view: View | None = None) -> None:
         super().__init__(board, rows, cols, view)
         self._terminal = screen.Terminal()
-        self._terminal.window.idlok(True)
         self._field = Field(self._terminal, self)
         self._panels = Panels(self._terminal, self.view)
         self._followed = self.view.number or next((p.number for p in self.view.roster), None)
@@ -57,7 +56,7 @@ class CursesMap(Map):
 
     def drawMap(self) -> None:
         if self.view.changed is None or self._squares is None:
-            self._squares, self._gold_key = None, (0, 0)
+            self._squares = None
         else:
             self._squares += self.view.changed
         self._paint()
@@ -71,8 +70,8 @@ class CursesMap(Map):
         if self._panels_stale or self._squares != [] or view.stamp != self._stamp:
             self._paint()
         event = terminal.read(None, view.wait)
-        if event is None:
-            return None
+        if event is None or (event in DIRECTIONS and not view.watching):
+            return event
         if isinstance(event, keys.Paste) and view.mode.draft and view.mode.draft.to is not None:
             terminal.typed.extendleft(reversed(re.sub("[\0- \x7f]+", " ", event.text)))
         return event if isinstance(event, str) and not self._look_around(event) else None

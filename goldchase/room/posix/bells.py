@@ -90,7 +90,8 @@ class Bells:
         self._tokens: dict[int, int] = {}  # By file descriptor.
         self._fds: list[int] = []
         self._fresh = False
-        self._dead: set[int] = set()
+        self.dead: set[int] = set()
+        """Those whom we follow and know to be gone."""
 
     @property
     def objects(self) -> list[tuple[str, str]]:
@@ -114,13 +115,13 @@ class Bells:
 
     def follow(self, tokens: Collection[int]) -> None:
         """From now on ring these others, and notice their deaths."""
-        self._dead.intersection_update(tokens)
+        self.dead.intersection_update(tokens)
         for fd, token in list(self._tokens.items()):
             if token not in tokens:
                 self._drop(fd)
-        for token in set(tokens) - {self._token, *self._dead, *self._tokens.values()}:
+        for token in set(tokens) - {self._token, *self.dead, *self._tokens.values()}:
             if (end := _connect(self._key, token)) is None:
-                self._dead.add(token)
+                self.dead.add(token)
             else:
                 self._tokens[end] = token
         self._list_fds()
@@ -140,7 +141,7 @@ class Bells:
             if fd == self._own:
                 os.read(fd, 65536)
             elif fd in self._tokens:
-                self._dead.add(self._drop(fd))
+                self.dead.add(self._drop(fd))
         self._fresh = True
         return ready
 
@@ -149,11 +150,6 @@ class Bells:
         if not self._fresh:
             self.wait((), 0)
         self._fresh = False
-
-    @property
-    def dead(self) -> Collection[int]:
-        """Those whom we follow and know to be gone."""
-        return self._dead
 
     def bury(self, token: int) -> None:
         """Remove what a dead occupant left."""

@@ -39,6 +39,7 @@ class Site:
         self._gate = self._segment = -1
         self._semaphore: posix_ipc.Semaphore = None
         self._memory: mmap | None = None
+        self._size = 0
         self.abandoned = False
         """Whether the lock that we hold was taken over from a dead holder."""
 
@@ -54,13 +55,14 @@ class Site:
             if not (bells.occupied(self._key) and self._pass_gate(LOCK_SH, create=False)):
                 return None
             try:
-                if not self._is_live():
+                if not bells.occupied(self._key):
                     return None
                 self._segment = os.dup(self._gate) if _LINUX else self._open_segment(0)
                 if _LINUX:
                     self._check_private(os.stat(f"{bells.FOLDER}/sem.{self._name[1:]}"))
                 self._semaphore = posix_ipc.Semaphore(self._name)
-                self._memory = mmap(self._segment, os.fstat(self._segment).st_size)
+                self._size = os.fstat(self._segment).st_size
+                self._memory = mmap(self._segment, self._size)
             except (posix_ipc.ExistentialError, FileNotFoundError, ValueError):
                 raise Damaged from None
             finally:
@@ -72,7 +74,7 @@ class Site:
         with self._explaining():
             if not self._pass_gate(LOCK_EX, create=True):
                 return False
-            if self._is_live():
+            if bells.occupied(self._key):
                 flock(self._gate, LOCK_UN)
                 return False
             if os.fstat(self._gate).st_size:  # A dead room. Its bots may still have it mapped.
@@ -91,7 +93,7 @@ class Site:
                 os.write(self._gate, b"\n")
                 self._segment = self._open_segment(posix_ipc.O_CREX)
             self._resize(size)
-            self._memory = mmap(self._segment, size)
+            self._size, self._memory = size, mmap(self._segment, size)
             return self._memory
 
     def publish(self) -> None:
@@ -113,11 +115,16 @@ class Site:
                     continue
                 self.abandoned = True
             break
-        assert self._memory is not None
-        if self._memory.size() < len(self._memory):  # Cut short by a stranger: reading would crash.
-            with self._explaining():
-                self._resize(len(self._memory))
         return True
+
+    def is_whole(self) -> bool:
+        """False if a stranger has cut the segment short, so that to read it would be to crash."""
+        return not _LINUX or os.lseek(self._segment, 0, os.SEEK_END) >= self._size
+
+    def make_whole(self) -> None:
+        """Give the segment its size back."""
+        with self._explaining():
+            self._resize(self._size)
 
     def unlock(self) -> None:
         self.abandoned = False
@@ -126,11 +133,11 @@ class Site:
 
     def try_tidy(self) -> bool:
         """Remove the room, unless a person is in it. False means: try again."""
-        if self._gate < 0 or not self._is_linked() or self._is_live():
+        if self._gate < 0 or not self._is_linked() or bells.occupied(self._key):
             return True
         if not self._try_flock(LOCK_EX):
             return False
-        if self._is_linked() and not self._is_live():
+        if self._is_linked() and not bells.occupied(self._key):
             self._remove()
         flock(self._gate, LOCK_UN)
         return True
@@ -174,10 +181,6 @@ class Site:
 
     def _is_linked(self) -> bool:
         return os.fstat(self._gate).st_nlink > 0
-
-    def _is_live(self) -> bool:
-        """An empty gate was never a room: any bells are of one whose gate somebody deleted."""
-        return os.fstat(self._gate).st_size > 0 and bells.occupied(self._key)
 
     def _open_segment(self, flags: int) -> int:
         return self._private(posix_ipc.SharedMemory(self._name, flags, 0o600).fd)
