@@ -1,0 +1,100 @@
+import signal
+
+import pytest
+
+from goldchase import rules
+from goldchase.board import FOOL, GOLD, NOWHERE
+from goldchase.controls import DIRECTIONS
+from goldchase.render.base import View
+from goldchase.render.bot_map import BotMap
+from goldchase.state import NOBODY
+from tests.support.rooms import audit, eventually, leftovers
+from tests.support.seeded import Script
+
+
+def paper_bot(script, number):
+    """A bot without its pauses. Each call plays one step."""
+    board, view = bytearray(script.game.board), View()
+    bot = BotMap(memoryview(board), script.mine.rows, script.mine.cols, view)
+
+    def step():
+        setup, state, real = script.game
+        board[:] = bytes(bits & ~GOLD | FOOL if bits & GOLD else bits for bits in real)
+        known = state.carrier != NOBODY and (setup.steal or state.carrier == number - 1)
+        vars(view).update(number=number, steal=setup.steal, exits=setup.mine.exits)
+        vars(view).update(squares=state.squares, carrier=state.carrier + 1 if known else None)
+        script.apply(
+            rules.move(DIRECTIONS[bot.step(script.square(number))], script.game, number - 1)
+        )
+
+    return step
+
+
+def steps_until(step, condition, most):
+    for count in range(most):
+        if condition():
+            return count
+        step()
+    pytest.fail(f"not within {most} steps")
+
+
+@pytest.mark.parametrize("name", ["tiny", "arena", "maze", "caverns"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_bot_wins_by_itself(name, seed):
+    script = Script(name, seed)
+    assert steps_until(paper_bot(script, 1), lambda: script.state.winner == 0, 800)
+
+
+def test_a_bot_pursues_the_carrier():
+    script = Script("maze", 1, players=2, steal=True)
+    script.take_gold(2)
+    shortest = Script("maze", 1, players=2, steal=True).walk(1, script.square(2))
+    assert steps_until(paper_bot(script, 1), lambda: script.state.carrier == 0, 300) == len(
+        shortest
+    )
+
+
+@pytest.mark.parametrize(("steal", "way_out"), [(False, 9), (True, 17)])
+def test_a_bot_flees_from_a_thief_in_its_way(map_file, steal, way_out):
+    script = Script(map_file(1, "*" * 9, " " * 9, "*" * 9), 1, players=2, steal=steal)
+    squares = (12, 10, NOWHERE, NOWHERE, NOWHERE)
+    script.apply((script.state._replace(squares=squares, gold=NOWHERE, carrier=0), ()))
+    steps_until(paper_bot(script, 1), lambda: script.square(1) in script.mine.exits, 6)
+    assert script.square(1) == way_out
+
+
+def test_a_bot_takes_gold_that_fell_under_its_feet():
+    script = Script("tiny", 1, players=2)
+    script.take_fools_gold(2), script.take_gold(2), script.walk(2, script.square(1))
+    script.apply(rules.leave(script.game, 1))
+    assert steps_until(paper_bot(script, 1), lambda: script.state.carrier == 0, 9) == 2
+
+
+def test_a_real_bot_plays_every_round(puppet, map_file):
+    person = puppet(map_file(1, "    "), "--bots", 1)
+    for round_ in (1, 2):
+        person.expect(lambda seen, wins=round_: seen.wins == [0, wins])
+        assert person.seen.round == round_
+        person.play("r")
+
+
+def test_bots_are_topped_up_make_way_and_outlive_whoever_started_them(room, puppet, map_file):
+    first = puppet(map_file(0, "      "), "--bots", 2)
+    first.expect(lambda seen: seen.bots == [2, 3])
+    second = puppet("--bots", 3)
+    second.expect(lambda seen: seen.bots == [2, 3, 5])
+    third = puppet()
+    assert (third.seen.number, third.seen.bots) == (5, [2, 3])
+    first.quit()
+    third.expect(lambda seen: seen.players == [2, 3, 4, 5])
+    assert len(audit(room)[0].company.bots) == 2
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_bots_leave_with_the_last_person(room, puppet, number):
+    person = puppet("caverns")
+    bots = [puppet("--renderer", "bot", wait=False) for _ in range(2)]
+    person.expect(lambda seen: seen.bots == [2, 3])
+    person.signal(number)
+    assert [bot.wait() for bot in bots] == [0, 0]
+    eventually(lambda: not leftovers(room))

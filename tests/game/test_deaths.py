@@ -1,0 +1,138 @@
+"""SIGKILL before every line of each path through the room code."""
+
+import itertools
+import signal
+
+import pytest
+
+from goldchase.board import GOLD
+from tests.support.puppet import ARM, Trap
+from tests.support.rooms import audit, eventually, leftovers
+from tests.support.seeded import Script
+
+GAME = ("tiny", "--seed", 5)
+
+
+def every_step(scenario):
+    """Runs a scenario with a later death each time, until its victim outlives the path."""
+    steps = next(step for step in itertools.count(1) if not scenario(step))
+    assert steps > 30
+
+
+def carries_on(room, survivor, puppet):
+    """Without a key being pressed, the survivor is alone on a sound board with a free seat."""
+    eventually(lambda: len(audit(room)[0].company.tokens) == 1, "the seat to be freed")
+    _, board = audit(room)
+    seen = survivor.expect(lambda seen: seen.board == board and seen.players == [1])
+    assert sum(bool(bits & GOLD) for bits in seen.board) == (seen.winner is None)
+    newcomer = puppet()
+    assert newcomer.seen.number == 2
+    survivor.expect(lambda seen: seen.board == newcomer.seen.board)
+    assert (newcomer.quit(), survivor.quit()) == (0, 0)
+    assert not leftovers(room)
+
+
+def starts_afresh(room, puppet):
+    newcomer = puppet("arena")
+    assert (newcomer.seen.players, len(newcomer.seen.board)) == ([1], 15 * 62)
+    audit(room)
+    assert newcomer.quit() == 0
+    assert not leftovers(room)
+
+
+@pytest.mark.parametrize("after_a_dead_room", [False, True])
+def test_creating(room, puppet, after_a_dead_room):
+    def scenario(step):
+        if after_a_dead_room:
+            puppet("maze").kill()
+        victim = puppet(*GAME, trap=Trap(step, armed=True), wait=False)
+        died = not victim.joined()
+        assert victim.kill() == -signal.SIGKILL
+        starts_afresh(room, puppet)
+        return died
+
+    every_step(scenario)
+
+
+@pytest.mark.parametrize("between_rounds", [False, True])
+def test_joining(room, puppet, between_rounds):
+    def scenario(step):
+        survivor = puppet(*GAME)
+        if between_rounds:
+            survivor.play(Script("tiny", 5).win(1))
+        victim = puppet(trap=Trap(step, armed=True), wait=False)
+        died = not victim.joined()
+        assert victim.kill() == -signal.SIGKILL
+        carries_on(room, survivor, puppet)
+        return died
+
+    every_step(scenario)
+
+
+PATHS = {
+    "fool's gold": lambda script: script.take_fools_gold(2),
+    "real gold": lambda script: script.take_gold(2),
+    "winning": lambda script: script.win(2),
+    "next round": lambda script: script.win(2) + "r",
+    "chat": lambda script: "bhi\n",
+    "quitting with the gold": lambda script: script.take_gold(2) + "Q",
+}
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_playing(room, puppet, path):
+    keys = PATHS[path](Script("tiny", 5, players=2))
+
+    def scenario(step):
+        survivor, victim = puppet(*GAME), puppet(trap=Trap(step))
+        victim.play(keys[:-1])
+        lived = victim.play(ARM + keys[-1]) or victim.status == 0
+        victim.kill()
+        carries_on(room, survivor, puppet)
+        return not lived
+
+    every_step(scenario)
+
+
+def test_repairing_after_anothers_death(room, puppet):
+    keys = Script("tiny", 5, players=3).take_gold(3)
+
+    def scenario(step):
+        survivor, victim = puppet(*GAME), puppet(trap=Trap(step))
+        first = puppet(trap=Trap("_settle"))  # Committed, but with the board still to update.
+        first.play(keys[:-1])
+        survivor.play(), victim.play()
+        survivor.signal(signal.SIGSTOP)
+        survivor.wait_until_stopped()
+        victim.signal(signal.SIGSTOP)
+        victim.wait_until_stopped()
+        assert not first.play(ARM + keys[-1])
+        victim.send(ARM)
+        victim.signal(signal.SIGCONT)
+        lived = victim.until(lambda seen: seen.keys == 2 and seen.players == [1, 2])
+        victim.kill()
+        survivor.signal(signal.SIGCONT)
+        survivor.expect(lambda seen: seen.notices == ["Player 3 left and dropped the real gold!"])
+        carries_on(room, survivor, puppet)
+        return not lived
+
+    every_step(scenario)
+
+
+def test_removing_the_room(room, puppet):
+    def scenario(step):
+        victim = puppet(*GAME, trap=Trap(step))
+        victim.send(ARM + "Q")
+        died = victim.wait() != 0
+        starts_afresh(room, puppet)
+        return died
+
+    every_step(scenario)
+
+
+def test_when_all_die_the_next_game_is_a_fresh_one(room, puppet):
+    for player in [puppet(*GAME) for _ in range(5)]:
+        player.signal(signal.SIGSTOP)
+        player.kill()
+    assert leftovers(room)
+    starts_afresh(room, puppet)
