@@ -30,4 +30,5 @@ def _duration(seconds: float | None) -> str:
     return f"{seconds * scale:.{1 if seconds * scale < 100 else 0}f} {unit}"
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -64,11 +64,10 @@ def _ours(place: Rig, rows: int, cols: int, size: tuple[int, int]) -> Pair:
 
 
 def _peer(place: Rig, rows: int, cols: int, size: tuple[int, int], commands: list[str]) -> Pair:
-    path, seats = place.map(rows, cols, 1), []
+    place.map(rows, cols, 1)
+    seats = []
     for command in commands:
-        seats.append(
-            place.start([w.replace("{map}", str(path)) for w in shlex.split(command)], size)
-        )
+        seats.append(place.peer(command, size))
         seats[-1].until()
         seats[-1].drain(0.3)
     return Pair(*seats)

@@ -8,13 +8,12 @@ import time
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from random import Random
 from statistics import mean, median
 from typing import TypeVar
 
 from benchmarks import Row
-from benchmarks.rig import BIN, rig
+from benchmarks.rig import BIN, peak_megabytes, rig
 from mastermind.rules import Rules, Turn, counted, score
 
 T = TypeVar("T")
@@ -51,17 +50,10 @@ def _arguments(rules: Rules, guesses: int = 20) -> list[str]:
     return [str(COMMAND), *shape, *([] if rules.repeats else ["--no-repeats"])]
 
 
-def _peak(pid: int) -> float | None:
-    """A running process's peak resident megabytes, where /proc tells."""
-    status = Path(f"/proc/{pid}/status")
-    words = status.read_text().split() if status.exists() else []
-    return int(words[words.index("VmHWM:") + 1]) / 1024 if words else None
-
-
 def _in_a_new_process(job: Callable[..., Row], *arguments: object) -> Row:
     """So that no cache is warm, and the memory is the job's own."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(job, arguments)._replace(megabytes=_peak(pool.apply(os.getpid)))
+        return pool.apply(job, arguments)._replace(megabytes=peak_megabytes(pool.apply(os.getpid)))
 
 
 def _timed(job: Callable[..., T], *arguments: object) -> tuple[float, T]:
@@ -159,7 +151,7 @@ def _line_game(length: int, guesses: int) -> Row:
         )
         feeder.start()
         next(line for line in game.stdout if line.startswith(b"Would you like"))
-        seconds, megabytes = time.perf_counter() - start, _peak(game.pid)
+        seconds, megabytes = time.perf_counter() - start, peak_megabytes(game.pid)
         feeder.join()
     size = f"{counted(length, 'peg')}, {counted(guesses, 'guess')}"
     return Row("Mastermind: line game", size, seconds, megabytes, "the whole command")

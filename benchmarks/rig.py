@@ -2,6 +2,7 @@
 
 import os
 import select
+import shlex
 import signal
 import sys
 import tempfile
@@ -15,6 +16,14 @@ from goldchase.maptool.generate import generate
 from tests.support.pty import start_on_pty
 
 BIN = Path(sys.executable).parent
+
+
+def peak_megabytes(pid: int) -> float | None:
+    """A running process's peak resident memory, where /proc tells."""
+    status = Path(f"/proc/{pid}/status")
+    if not status.exists():
+        return None
+    return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024
 
 
 class Seat:
@@ -55,11 +64,7 @@ class Seat:
 
     @property
     def megabytes(self) -> float | None:
-        """Peak resident memory, where /proc tells."""
-        status = Path(f"/proc/{self.process.pid}/status")
-        if not status.exists():
-            return None
-        return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024
+        return peak_megabytes(self.process.pid)
 
     def close(self) -> None:
         if self.fd >= 0:
@@ -89,6 +94,11 @@ class Rig:
         seat = Seat(argv, size, self.folder)
         self._stack.callback(seat.close)
         return seat
+
+    def peer(self, command: str, size: tuple[int, int] = (24, 80)) -> Seat:
+        """Start another Gold Chase, on the latest `map`."""
+        path = str(self.folder / "mymap.txt")
+        return self.start([word.replace("{map}", path) for word in shlex.split(command)], size)
 
     def launch(self, *arguments: object, size: tuple[int, int] = (24, 80)) -> Seat:
         """Start our game."""
