@@ -2,8 +2,8 @@
 
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
+from statistics import multimode
 from typing import TextIO
 
 from harness.board import LONGEST_SIDE, WALL, Layout
@@ -67,7 +67,7 @@ def _layout(file: TextIO) -> Layout:
         rows.append(line)
 
     rows, width = _trim(rows)
-    if not rows:
+    if not width:
         raise _Flaw(first + 1, 1, "the map has no rows; draw them below the count")
     if len(rows) > LONGEST_SIDE or width > LONGEST_SIDE:
         raise _Flaw(first + 1, 1, TOO_WIDE if width > LONGEST_SIDE else TOO_TALL)
@@ -82,9 +82,13 @@ def _layout(file: TextIO) -> Layout:
 def _trim(lines: list[str]) -> tuple[list[str], int]:
     """The lines that are rows, and their width."""
     walled = [index for index, line in enumerate(lines) if "*" in line]
-    voters = lines[walled[0] : walled[-1] + 1] if walled else lines
-    lengths = Counter(len(line) for line in voters if line)
-    commonest = max(lengths, key=lambda length: (lengths[length], length), default=1)
-    width = max([commonest, *(line.rfind("*") + 1 for line in lines)])
-    kept = [index for index, line in enumerate(lines) if "*" in line or len(line) >= width]
-    return (lines[kept[0] : kept[-1] + 1] if kept else []), width
+    certain = lines[walled[0] : walled[-1] + 1] if walled else list(filter(None, lines))
+    full = max(_width(certain), 1)
+    kept = [index for index, line in enumerate(lines) if "*" in line or len(line) >= full]
+    rows = lines[kept[0] : kept[-1] + 1] if kept else []
+    return rows, _width(rows)
+
+
+def _width(rows: list[str]) -> int:
+    commonest = max(multimode(map(len, rows)), default=0)
+    return max([commonest, *(row.rfind("*") + 1 for row in rows)])

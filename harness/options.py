@@ -4,7 +4,7 @@ import argparse
 import math
 import os
 from collections.abc import Callable, Sequence
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import NoReturn
 
 from harness.failure import Refusal
@@ -77,7 +77,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     add = parser.add_argument
     add("map", nargs="?", metavar="MAP", help="a map file to play through as well")
-    add("--version", action="version", version=f"%(prog)s {version('goldchase')}")
+    add("--version", action="version", version=f"%(prog)s {_version()}")
 
     games = parser.add_argument_group("which game (default: the bundled one)")
     add = games.add_mutually_exclusive_group().add_argument
@@ -135,6 +135,13 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     if options.join_command is not None and options.command is None:
         parser.error("--join-command goes with --command")
     return options
+
+
+def _version() -> str:
+    try:
+        return version("goldchase")
+    except PackageNotFoundError:
+        return "(not installed)"
 
 
 def _cores() -> int:

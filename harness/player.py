@@ -147,7 +147,9 @@ class Player:
         witness = record or (table.players[0].peek("winner-leaves") if table.players else None)
         board = witness.board if witness else expected
         if table.watches_locks:
-            self._judge_locks(deed, witness.board if witness else None, "lock-seats")
+            # A win is both a move and a departure.
+            check = "lock-moves" if "lock-moves" in table.noted else "lock-seats"
+            self._judge_locks(deed, witness.board if witness else None, check)
         boards = picture.compare(model.layout, expected, board) if board != expected else ""
         # A TestMap need not write a last record, and without one the notice cannot be counted.
         if last is not self._judged and last.notices == self._judged.notices:
@@ -230,7 +232,10 @@ class Player:
 
     def fetch(self, gold: int = GOLD) -> None:
         """Pick up the nearest piece of GOLD or of FOOL's gold."""
-        self.walk_to(set(self._model.hidden(gold)), avoid=GOLD if gold == FOOL else FOOL)
+        if gold == FOOL:
+            self.walk_to(set(self._model.hidden(FOOL)), avoid=GOLD)
+        elif self._model.carrier != self.number:
+            self.walk_to(self._model.hidden(GOLD), avoid=FOOL)
 
     def leave(self, keys: str = "hjkl") -> None:
         """Go to the nearest exit on one of these sides, and try to step off the board."""

@@ -1,8 +1,10 @@
 """Child processes: starting them within limits, waiting with a deadline, and ending them."""
 
 import ctypes
+import mmap
 import platform
 import re
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -58,6 +60,14 @@ def marked(variable: str, value: str) -> list[int]:
     return [pid for pid, environment in _processes("environ") if mark in environment.split(b"\0")]
 
 
+def resident_megabytes(pid: int) -> float:
+    """Shared memory included, which no limit on a process covers."""
+    with suppress(OSError):
+        pages = int(Path(f"/proc/{pid}/statm").read_bytes().split()[1])
+        return pages * mmap.PAGESIZE / (1 << 20)
+    return 0
+
+
 @contextmanager
 def adopting_orphans() -> Iterator[None]:
     """On Linux, inherit what this process's children abandon; at the end, kill and reap it all."""
@@ -97,7 +107,7 @@ class Child:
         passed: Sequence[int] = (),
     ) -> None:
         self.status: int | None = None  # negative for a signal
-        self.peak_megabytes = 0.0
+        self._grew_large = False
         self._log = log
         self._megabytes = megabytes
         self._group_lives = True
@@ -119,10 +129,10 @@ class Child:
                 os.dup2(fd, target)
             os.closerange(len(wanted), max(map(int, os.listdir("/dev/fd"))) + 1)
             os.chdir(folder)
-            self._set_limits()
             for number in {*interrupts(), signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT}:
                 signal.signal(number, signal.SIG_DFL)
             signal.pthread_sigmask(signal.SIG_SETMASK, ())
+            self._set_limits()
             os.execvpe(argv[0], list(argv), env)
         except OSError as error:
             os.write(2, os.fsencode(f"cannot run {argv[0]}: {error.strerror}\n"))
@@ -147,7 +157,10 @@ class Child:
                 pid, status, usage = os.wait4(self.pid, os.WNOHANG)
                 if pid:
                     self.status = os.waitstatus_to_exitcode(status)
-                    self.peak_megabytes = usage.ru_maxrss / 1024
+                    # A child's peak includes what this process held when it forked.
+                    own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+                    unit = 1 << 20 if sys.platform == "darwin" else 1 << 10
+                    self._grew_large = usage.ru_maxrss > max(own * 1.1, self._megabytes * unit / 2)
                     self.signal_group(0)
         return self.status is not None
 
@@ -182,7 +195,7 @@ class Child:
         if self.status == -signal.SIGXFSZ or "File too large" in self.output():
             return f"wrote more than {FILE_MEGABYTES} MB to its output or to a file"
         if re.search("bad_alloc|MemoryError", self.output()) or (
-            self.status < 0 and 0 < self._megabytes < 2 * self.peak_megabytes
+            self.status < 0 and self._megabytes and self._grew_large
         ):
             return f"ran out of memory (the limit is {self._megabytes} MB)"
         if self.status < 0:

@@ -11,7 +11,14 @@ from harness import objects
 from harness.failure import Hang
 from harness.game import MAP_NAME, Game, Settings
 from harness.link import Link
-from harness.process import FIRST_PASSED_FD, Child, marked, uninterrupted, wait_until
+from harness.process import (
+    FIRST_PASSED_FD,
+    Child,
+    marked,
+    resident_megabytes,
+    uninterrupted,
+    wait_until,
+)
 from harness.protocol import Object
 from harness.unix import os, signal
 
@@ -70,7 +77,10 @@ class Room:
     def _tick(self, waiting: Link, seconds: float) -> None:
         """Keep the others' pipes moving, and look for a reason to stop waiting."""
         self.look_at(waiting)
-        if len(self.processes()) > MOST_PROCESSES:
+        pids, limit = self.processes(), self._settings.megabytes
+        if limit and sum(map(resident_megabytes, pids)) > limit * len(self.links):
+            raise waiting.failure(f"ran out of memory (the limit is {limit} MB)")
+        if len(pids) > MOST_PROCESSES:
             raise waiting.failure(f"keeps forking: over {MOST_PROCESSES} processes are running")
         for link in self.links:
             events = link.events

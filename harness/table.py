@@ -183,7 +183,7 @@ class Table:
         """Judge the semaphore calls that went with a deed. `board` is None if nobody saw it."""
         faults = {}
         if "lock-released" not in self.noted and not wait_until(
-            lambda: link.events.held is None, 0 if link.child.ended() else self.grace / 2
+            lambda: link.events.held is None, 0 if link.child.ended() else self.grace
         ):
             then = "ended" if link.child.ended() else "waited for a key"
             faults["lock-released"] = f"{deed}, then {then} while holding the semaphore."
@@ -203,7 +203,7 @@ class Table:
     @property
     def grace(self) -> float:
         """How long something may take that a game does of its own accord."""
-        return self.settings.timeout / 2
+        return self.settings.timeout / 5
 
     def eventually(self, condition: Callable[[], object]) -> bool:
         """Whether the condition comes true within the grace."""

@@ -26,9 +26,9 @@ def build(table: Table) -> None:
 def start(table: Table) -> None:
     """The board has the map's size and walls.
 
-    Map takes (board, rows, cols), in that order. The count on the map's first line is not a row,
-    and spaces at the end of a row are floor. With --command, look in /dev/shm for objects that an
-    earlier game left under the same names.
+    Take the size from the file, and pass Map (board, rows, cols) in that order. The count on the
+    first line is not a row, and spaces at the end of a row are floor. With --command, look in
+    /dev/shm for objects that an earlier game left under the same names.
     """
     table.start(MINE)
 

@@ -1,6 +1,7 @@
 """Long and unscripted play."""
 
 import random
+from collections.abc import Callable
 from contextlib import suppress
 
 from harness import picture
@@ -161,33 +162,39 @@ def play_map(table: Table) -> None:
         with suppress(Blocked):
             pace(table, other)
         runner.look()
-    gold = model.hidden(GOLD)
-    able = (p for p in table.players if gold and layout.route(p.square, gold) is not None)
-    if not gold:
-        table.remark = "no win: the map hides no gold"
-    elif not (finder := next(able, None)):
-        table.remark = f"no win: the gold at {layout.name(gold[0])} is out of reach"
-    else:
-        table.remark = _carry_out(table, finder)
+    table.remark = _play_out(table)
     for player in table.players.copy():
         player.quit()
 
 
-def _carry_out(table: Table, player: Player) -> str:
+def _play_out(table: Table) -> str:
+    """Have whoever can do so win. Returns how it went."""
     model, layout = table.model, table.model.layout
-    for errand in (player.fetch, player.leave):
-        if errand == player.leave and layout.route(player.square, layout.exits()) is None:
-            return (
-                "no win: no exit is in reach" if layout.exits() else "no win: the map has no exit"
-            )
-        try:
-            errand()
-        except Blocked as blocked:
-            if blocked.cause and blocked.cause.fatal:
-                raise
-            for other in [other for other in table.players if other is not player]:
-                other.quit()  # they stand in the only way, in a game where players do not share
-            player.forget_detours()
-            errand()
-    assert model.winner
+    gold = model.hidden(GOLD)
+    if not gold and not model.carrier:
+        return "no win: the map hides no gold"
+    for player in table.players:
+        if model.carrier == player.number or (gold and layout.route(player.square, gold)):
+            break
+    else:
+        return f"no win: the gold at {layout.name(gold[0])} is out of reach"
+    _insist(table, player, player.fetch)
+    if not layout.exits():
+        return "no win: the map has no exit"
+    if layout.route(player.square, layout.exits()) is None:
+        return "no win: every exit is out of reach"
+    _insist(table, player, player.leave)
     return f"won in {sum(step.player == player.number for step in table.script.steps) - 1} keys"
+
+
+def _insist(table: Table, player: Player, errand: Callable[[], None]) -> None:
+    """Where players cannot share a square, one who stands in the only way has to quit."""
+    try:
+        errand()
+    except Blocked as blocked:
+        if blocked.cause and blocked.cause.fatal:
+            raise
+        for other in [other for other in table.players if other is not player]:
+            other.quit()
+        player.forget_detours()
+        errand()

@@ -112,6 +112,8 @@ def message_cancelled(table: Table) -> None:
     before = speaker.square
     pace(table, speaker)
     table.expect(speaker.square != before, "After cancelling, player 1 could not move.")
+    speaker.say("0")
+    listener.look()
 
 
 @check("strict", needs=["join"])

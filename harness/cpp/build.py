@@ -14,7 +14,7 @@ from harness.failure import Failure, Hang, Refusal
 from harness.process import Child, uninterrupted, wait_until
 
 SECONDS, MEGABYTES = 120, 2048
-STANDARDS = ["-std=gnu++17", "-std=gnu++11", "-std=gnu++20"]
+STANDARDS = ["-std=gnu++17", "-std=gnu++11", "-std=gnu++98", "-std=gnu++20"]
 MESSAGE_SIZE = 2000
 
 
@@ -32,14 +32,16 @@ class Toolchain:
         units = [KIT / "TestMap.cpp", KIT / "shim.cpp"]
         self._link = [*(str(scratch / f"{unit.stem}.o") for unit in units), *wraps, "-pthread"]
         try:
-            _run([*self._compiler, "-O2", STANDARDS[0], "-c", *map(str, units)], scratch)
+            _run(
+                [*self._compiler, "-O2", STANDARDS[0], f"-I{KIT}", "-c", *map(str, units)], scratch
+            )
         except Failure as failure:
             cause = next((line for line in failure.output.split("\n") if "error" in line), "")
             raise Refusal(
                 f"{self._compiler[0]} cannot build the kit; it needs C++17: {cause}"
             ) from None
         for library in ("panel", "ncurses", "rt"):
-            if "/" in _run([*self._compiler, f"-print-file-name=lib{library}.a"], scratch):
+            if "/" in _run([*self._compiler, f"-print-file-name=lib{library}.so"], scratch):
                 self._link.append(f"-l{library}")
 
     def build(self, sources: Sources, main: PurePosixPath, folder: Path) -> Path:
@@ -115,7 +117,14 @@ def _run(argv: Sequence[str], folder: Path, problem: str = "does not compile") -
     finally:
         if child:
             child.kill()
-    output = child.output(MESSAGE_SIZE, first=True)
+    output = child.output(1 << 18, first=True)
     if child.status:
-        raise Failure(f"The game {problem}.", output=re.sub(r"(?m)^\./", "", output))
+        raise Failure(f"The game {problem}.", output=_gist(output))
     return output
+
+
+def _gist(output: str) -> str:
+    """The compiler's first errors, without its notes on every overload that it considered."""
+    messages = re.split(r"\n(?! )", output)
+    errors = [text for text in messages if not re.match("In file included|.*: note: ", text)]
+    return re.sub(r"(?m)^\./", "", "\n".join(errors))[:MESSAGE_SIZE]

@@ -6,15 +6,16 @@ from pathlib import Path, PurePosixPath
 
 from harness.checks.layouts import MINE
 from harness.cpp.build import Toolchain
-from harness.cpp.sources import Sources
+from harness.cpp.sources import UNITS, Sources
 from harness.failure import Blocked, Failure, Hang
 from harness.game import MAP_NAME, Game, Settings
 from harness.table import Table
 
 # The arguments of the first player and of later ones, commonest first.
+BARE = ("", "")
 CONVENTIONS = [
     ("{map}", ""),
-    ("", ""),
+    BARE,
     ("{player}", "{player}"),
     ("{map}", "{map}"),
     ("{index}", "{index}"),
@@ -31,6 +32,8 @@ def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings)
     """Build `source`, a folder or the main file in one. A failed build is part of the result."""
     path = Path(source)
     try:
+        if not path.is_dir() and path.suffix not in UNITS:
+            raise Failure("This is neither a folder nor a C++ file.", hint="Unpack archives first.")
         sources = Sources.read(path if path.is_dir() else path.parent)
         mains = sources.mains()
         if not path.is_dir():
@@ -44,12 +47,14 @@ def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings)
         return Game(source, (), (), build_failure=failure)
 
     main, *others = mains
-    own = [main, *sources.helpers(main)]
+    map_names = sources.map_names([main, *sources.helpers(main)])
     game = Game(source, (), (), keeps_apart=True)
-    game = replace(game, map_names=tuple(sorted({MAP_NAME} | sources.map_names(own))))
+    game = replace(game, map_names=tuple(sorted({MAP_NAME} | map_names)))
     parameter = re.search(r"\bmain\s*\([^)]*,[^)]*?(\w+)[\s\[\]]*\)", sources.code(main))
     reads_arguments = parameter and len(re.findall(rf"\b{parameter[1]}\b", sources.code(main))) > 1
-    conventions = CONVENTIONS if reads_arguments else [("", "")]
+    conventions = CONVENTIONS if reads_arguments else [BARE]
+    if MAP_NAME in map_names:
+        conventions = sorted(conventions, key=lambda convention: convention != BARE)
     candidates = [
         replace(game, first=(program, *first.split()), later=(program, *later.split()))
         for first, later in conventions

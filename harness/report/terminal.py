@@ -1,5 +1,6 @@
 """The report that a person reads. Text from games is never taken as markup."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
@@ -13,6 +14,7 @@ from harness.results import STATUSES, Grade, Result
 
 STYLES = {"pass": "green", "fail": "bold red", "skip": "yellow", "error": "bold magenta"}
 WORDS = {"pass": "passed", "fail": "failed", "skip": "skipped", "error": "in error"}
+FEW = 5  # more skips than this for one reason are listed together
 VERBATIM = {"Board", "Output", "Repeat"}  # wrapping would spoil these
 
 
@@ -86,7 +88,11 @@ def _show_checks(console: Console, grade: Grade) -> None:
     console.print(grade.name, style="bold", soft_wrap=True)
     width = max(len(result.name) for result in grade.results)
     group = ""
+    reasons = Counter(result.message for result in grade.having("skip"))
+    common = [reason for reason, times in reasons.items() if times > FEW]
     for result in grade.results:
+        if result.status == "skip" and result.message in common:
+            continue
         if result.group != group:
             group = result.group
             console.print(f"\n{group}", style="bold")
@@ -95,6 +101,10 @@ def _show_checks(console: Console, grade: Grade) -> None:
         remark = result.message if result.status in ("pass", "skip") else ""
         style = "dim" if result.status == "pass" else ""
         _wrap(console, line, Text(remark or result.title, style=style))
+    for reason in common:
+        names = ", ".join(r.name for r in grade.having("skip") if r.message == reason)
+        console.print()
+        _wrap(console, Text("  skip  ", style=STYLES["skip"]), Text(f"{reason}\n{names}"))
 
 
 def _wrap(console: Console, lead: Text, words: Text) -> None:

@@ -21,6 +21,6 @@
 #include <utility>
 #include <vector>
 
-#include "goldchase.h"
+#include <goldchase.h>  // the game's own comes first on the include path
 
 #endif

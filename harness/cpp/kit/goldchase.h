@@ -7,7 +7,7 @@
 #define G_PLR2 0x04
 #define G_PLR3 0x08
 #define G_PLR4 0x10
-#define G_ANYP 0x1f
+#define G_ANYP (G_PLR0|G_PLR1|G_PLR2|G_PLR3|G_PLR4)
 #define G_WALL 0x20
 #define G_GOLD 0x40
 #define G_FOOL 0x80

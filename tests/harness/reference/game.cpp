@@ -1,6 +1,7 @@
 // A classic Gold Chase with live refresh and chat. The first player gives the map's path.
 #include <fcntl.h>
 #include <mqueue.h>
+#include <poll.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -204,6 +205,10 @@ void win() {
 
 void go(int key) {
   misbehave("key");
+  if (has("gives-up-in-a-crowd")) {  // stands in for a race: drops a key when another is waiting
+    pollfd keys = {3, POLLIN, 0};
+    if (poll(&keys, 1, 0) > 0) return;
+  }
   const int target = target_of(key);
   if (target < 0 && carrying && !(key == 'k' && has("no-top-exit"))) return win();
   if (target < 0 && has("leaves-without-gold")) leave(true);

@@ -1,6 +1,7 @@
 #include "traits.h"
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -43,6 +44,11 @@ void misbehave(const char* when) {
   }
   if (asked("eat"))
     for (;;) memset(new char[1 << 20], 1, 1 << 20);
+  if (asked("eat-shared")) {
+    for (int block = 0; block < 1000; ++block)
+      memset(mmap(nullptr, 1 << 20, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0), 1, 1 << 20);
+    hang();
+  }
   if (asked("daemon") && fork() == 0) setsid(), signal(SIGTERM, SIG_IGN), hang();
   if (asked("fork")) {
     for (int child = 0; child < 80; ++child)
