@@ -14,7 +14,7 @@ def faults(mine: Mine) -> list[str]:
 
 
 def describe(mine: Mine) -> str:
-    """Size, gold, exits and cut-off areas."""
+    """Size, gold, exits and cut-off areas, and what may be a slip."""
     facts = [
         f"{mine.rows}x{mine.cols}",
         f"{mine.gold} gold",
@@ -22,6 +22,8 @@ def describe(mine: Mine) -> str:
         _count(len(mine.exits), "exit square"),
         _cut_off(mine),
     ]
+    if any(mine.walls) and not any(mine.walls[mine.cols - 1 :: mine.cols]):
+        facts.append("no wall in the last column (did an editor add trailing spaces?)")
     return ", ".join(facts)
 
 

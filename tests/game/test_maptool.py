@@ -67,3 +67,8 @@ def test_check_fails_each_map_that_cannot_be_won_and_goes_on(map_file):
     ):
         assert words in line
     assert "tiny: 7x11" in done.stdout
+
+
+def test_check_points_out_a_space_added_to_every_row(map_file):
+    assert "trailing spaces" in run("check", map_file(1, "* * ", "* * ")).stdout
+    assert "trailing spaces" not in run("check", map_file(1, "* *", "*  ")).stdout
