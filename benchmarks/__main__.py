@@ -1,7 +1,9 @@
 """Runs the benchmarks and prints one table."""
 
 import argparse
+from compileall import compile_dir
 from importlib import import_module
+from pathlib import Path
 
 SUITES = ("latency", "play", "maps", "soak", "harness", "mastermind")
 
@@ -15,6 +17,8 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")
+    for package in ("goldchase", "harness", "mastermind"):  # As pip does when it installs them.
+        compile_dir(Path(__file__).parents[1] / package, quiet=1)
     print("| task | input | time | MB | note |\n|---|---|--:|--:|---|")
     for suite in options.suites or SUITES:
         for row in import_module(f"benchmarks.{suite}").measure(options):

@@ -3,7 +3,6 @@
 import argparse
 import os
 import select
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -44,12 +43,13 @@ def _first_frame(seat: Seat, text: str = "quit") -> tuple[float, float | None]:
 
 
 def _start_up(repeats: int, peer: str | None) -> Iterator[Row]:
-    def bare() -> float:
-        began = time.perf_counter()
-        subprocess.run([sys.executable, "-c", "pass"], check=True)
-        return time.perf_counter() - began
-
     with rig() as place:
+
+        def bare() -> float:
+            seat = place.start([sys.executable, "-c", "pass"])
+            seat.process.wait()
+            return time.perf_counter() - seat.started
+
         runs = [(_first_frame(place.launch("caverns")), bare()) for _ in range(repeats)]
         ours, python = median(run[0][0] for run in runs), median(run[1] for run in runs)
         note = f"{ours / python:.1f} times `python -c pass`"
