@@ -7,6 +7,11 @@ from threading import Thread
 
 from goldchase.room.room import Room
 
+if sys.platform == "win32":
+    _APART = subprocess.CREATE_NO_WINDOW  # Out of reach of our console's Ctrl-C and closing.
+else:
+    _APART = 0
+
 
 def top_up(room: Room, wanted: int) -> None:
     """Start bots until the room has `wanted`, or no free seat."""
@@ -20,5 +25,6 @@ def top_up(room: Room, wanted: int) -> None:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
+            creationflags=_APART,
         )
         Thread(target=bot.wait, daemon=True).start()

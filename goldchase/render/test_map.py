@@ -36,17 +36,17 @@ class TestMap(Map):
 
     def __init__(self, board: memoryview, rows: int, cols: int, view: View | None = None) -> None:
         super().__init__(board, rows, cols, view)
-        if sys.platform == "win32":
-            import msvcrt
-
-            for fd in (KEYS, RECORDS):
-                msvcrt.setmode(fd, os.O_BINARY)
         self.draws = self.notices = 0
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         self._decoded = ""
         self._mid_record = False
         self._events: list[str] = []
         self._events_fd = _events_fd()
+        if sys.platform == "win32":
+            import msvcrt
+
+            for fd in (KEYS, RECORDS, self._events_fd or RECORDS):
+                msvcrt.setmode(fd, os.O_BINARY)
         if self._events_fd is not None and self.view.report_locks:
             self._events.append("offers notices locks objects\n")
             self._events += (f"object {kind} {name}\n" for kind, name in self.view.objects)

@@ -26,6 +26,9 @@ _COMMON = {
 }
 """Parsed ahead: after a sleep the caches are cold, and parsing costs as much as a move."""
 
+COLOURS = 256
+"""The most that are used."""
+
 
 def unfit() -> str | None:
     """Why curses cannot use this terminal, if it cannot."""
@@ -37,6 +40,11 @@ def unfit() -> str | None:
         pass
     name = os.environ.get("TERM", "")
     return f"TERM={name!r} is no terminal that curses can draw on; try TERM=xterm-256color"
+
+
+def cells(words: str) -> str:
+    """`words` as curses must be given them: it knows how wide each character is."""
+    return words
 
 
 def wait(sources: Sequence[int], timeout: float | None) -> Collection[int]:

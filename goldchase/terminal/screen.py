@@ -19,7 +19,7 @@ Wait = Callable[[Sequence[int], float | None], Collection[int]]
 
 _BASIC = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 _EXTRA: dict[str, tuple[int, str | None]] = {
-    # Its number among 256 colours, and what stands in for it among 8.
+    # Its number among 256 colours, and what stands in for it among 8; among 16, that made bright.
     "orange": (208, "yellow"),
     "pink": (218, "magenta"),
     "purple": (99, "blue"),
@@ -118,7 +118,7 @@ class Terminal:
         encoding = self._console.encoding
         words = text.harmless(words).encode(encoding, "replace").decode(encoding)
         words = text.clip(words, self.cols - col)
-        self.paint(row, col, words, style)
+        self.paint(row, col, platform.cells(words), style)
         return col + text.width(words)
 
     def paint(self, row: int, col: int, glyphs: str, style: int = 0) -> None:
@@ -146,8 +146,12 @@ class Terminal:
 
 
 def _colour_number(name: str | None) -> int:
+    bright = 0
     if name is not None and name not in _BASIC:
         number, name = _EXTRA[name]
-        if curses.COLORS >= 256:
+        colours = min(curses.COLORS, platform.COLOURS)
+        if colours >= 256:
             return number
-    return -1 if name is None else int(getattr(curses, f"COLOR_{name.upper()}"))
+        if colours >= 16 and name != "white":  # Plain white is a grey already.
+            bright = 8
+    return -1 if name is None else int(getattr(curses, f"COLOR_{name.upper()}")) + bright

@@ -10,9 +10,13 @@ under a shared `flock` on the room's *gate*: the segment itself on Linux, a file
 - Nothing here waits. A caller that is turned away holds nothing, and tries again.
 """
 
+import sys
+
+# ruff: noqa: E402
+assert sys.platform != "win32"  # mypy reads no further on other systems.
+
 import os
 import stat
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fcntl import LOCK_EX, LOCK_NB, LOCK_SH, LOCK_UN, flock
@@ -23,8 +27,6 @@ import posix_ipc
 from goldchase.errors import Refused
 from goldchase.room.layout import Damaged
 from goldchase.room.posix import bells
-
-assert sys.platform != "win32"
 
 _LINUX = sys.platform == "linux"
 
