@@ -125,7 +125,8 @@ class Model:
             if move.target in self.found and self.board[move.target] & GOLD:
                 self.may_carry.add(player)
         if found := self._found_after(move):
-            self.found = {square: gold for square, gold in found.items() if board[square] & gold}
+            # A game may hide it under its finder, and show it again once they step off.
+            self.found = {s: gold for s, gold in found.items() if board[s] & (gold | PLAYERS)}
         self.board = board
         if kind in (Kind.IDLE, Kind.STEP, Kind.WALL, Kind.EDGE, Kind.MEET):
             return
@@ -156,7 +157,11 @@ class Model:
         if player == self.carrier:
             self.carrier = None
             self.tell_others(player)
-        self.found = {square: gold for square, gold in self.found.items() if board[square] & gold}
+        self.found = {
+            square: gold
+            for square, gold in self.found.items()
+            if board[square] & (gold | PLAYERS) and not board[square] & ~self.board[square] & GOLD
+        }
         self.board = board
         self.seated.discard(player)
         self.squares.pop(player, None)

@@ -89,7 +89,7 @@ class Player:
         try:
             record = link.ask(move.key.encode())
             if record and kind in RISKY:
-                record = link.ask(b".")
+                record = record if link.ask(b".") else None
             if kind is Kind.WIN and record:
                 record = link.last if link.lingers() else None
         except Failure as failure:
@@ -102,6 +102,8 @@ class Player:
             table.stop(Failure(message, output=link.child.output()), judge.owner(model, move))
         else:
             self._judge(move, record)
+            if kind in RISKY:
+                self._judge(model.plan(self.number, "."), link.last)
 
     def _judge(self, move: Move, record: Record) -> None:
         table, model = self._table, self._model

@@ -182,7 +182,9 @@ class Table:
     ) -> None:
         """Judge the semaphore calls that went with a deed. `board` is None if nobody saw it."""
         faults = {}
-        if "lock-released" not in self.noted and not wait_until(
+        # The last one out may remove the semaphore without giving it back.
+        needed = self.players and "lock-released" not in self.noted
+        if needed and not wait_until(
             lambda: link.events.held is None, 0 if link.child.ended() else self.grace
         ):
             then = "ended" if link.child.ended() else "waited for a key"

@@ -10,6 +10,7 @@ HABITS = [
     "draws-first welcomes draws-twice draws-when-blocked draws-for-any-key gold-stays fool-stays"
     " map-before-player refuses-with-0 exits-with-1 random-device sleeps",
     "zero-hides-gold waits-after-win refuses-on-screen unmaps reseeds seeds-engine",
+    "last-keeps-lock paints-in-a-thread fool-comes-back scolds",
 ]
 
 CORE_FAULTS = {

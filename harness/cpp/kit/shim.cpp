@@ -4,7 +4,7 @@
 //   names       IPC names get the room's name in front, so runs stay apart, and are reported
 //   semaphores  each taking and giving back is reported with the board's checksum
 //   chance      random numbers, and the clocks that games seed them from, follow GOLDCHASE_SEED
-//   pauses      short sleeps are cut a hundredfold
+//   pauses      short sleeps are cut a hundredfold, down to a millisecond
 //   signals     reach only the room's own processes
 #include <errno.h>
 #include <fcntl.h>
@@ -23,6 +23,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "kit.h"
@@ -85,26 +86,29 @@ void make_crc_table() {
   }
 }
 
-// Report zlib's CRC-32 of some bytes, eight at a time: a board may hold a million.
-void report_crc(const char* word, const unsigned char* data, size_t size) {
-  if (!data) return event(word, "-");
-  uint32_t crc = ~0u;
-  for (; size >= 8; data += 8, size -= 8) {
-    uint32_t next = 0;
+// zlib's CRC-32 in hex, or "-" of nothing. It takes eight bytes at a time: a board may hold a million.
+struct Checksum {
+  char digits[9] = "-";
+  Checksum() = default;
+  Checksum(const unsigned char* data, size_t size) {
+    if (!data) return;
+    uint32_t crc = ~0u;
+    for (; size >= 8; data += 8, size -= 8) {
+      uint32_t next = 0;
 #pragma GCC unroll 8
-    for (int i = 0; i < 8; ++i) next ^= crc_table[7 - i][data[i] ^ (i < 4 ? crc >> 8 * i & 255 : 0)];
-    crc = next;
+      for (int i = 0; i < 8; ++i)
+        next ^= crc_table[7 - i][data[i] ^ (i < 4 ? crc >> 8 * i & 255 : 0)];
+      crc = next;
+    }
+    while (size--) crc = crc >> 8 ^ crc_table[0][(crc ^ *data++) & 255];
+    snprintf(digits, sizeof digits, "%08x", ~crc);
   }
-  while (size--) crc = crc >> 8 ^ crc_table[0][(crc ^ *data++) & 255];
-  char digits[9];
-  snprintf(digits, sizeof digits, "%08x", ~crc);
-  event(word, digits);
-}
+};
 
-void report_board(const char* word) {
+Checksum of_board() {
   size_t size;
   const unsigned char* board = goldchase_kit::live_board(&size);
-  report_crc(word, board, size);
+  return Checksum(board, size);
 }
 
 // Until the Map is made nobody knows where in the segment the board lies. So the whole segment is
@@ -125,33 +129,49 @@ struct {
   }
 } segment;
 
-// The first semaphore that a game opens is taken to guard the board. Any other counts as a lock
-// only while the main thread holds it, since threads also wait on semaphores to be woken.
+// The first semaphore that a game opens is taken to guard the board, and any other counts as a lock
+// while the main thread holds it. Other threads wait on semaphores to be woken, and lock just to
+// draw, so they are reported only when they have changed the board under the guard.
 sem_t* guard;
 char guard_name[PATH_MAX];
 std::atomic<int> depth;
 std::atomic<sem_t*> held[8];
+thread_local Checksum when_taken;
+
+bool in_main_thread() { return syscall(SYS_gettid) == getpid(); }
 
 int taken(sem_t* semaphore, int result) {
-  if (result != 0 || (semaphore != guard && syscall(SYS_gettid) != getpid())) return result;
+  if (result != 0) return result;
+  if (!in_main_thread()) {
+    if (semaphore == guard) when_taken = of_board();
+    return 0;
+  }
   for (auto& slot : held) {
     sem_t* empty = nullptr;
     if (!slot.compare_exchange_strong(empty, semaphore)) continue;
-    if (depth++ == 0) report_board("lock");
+    if (depth++ == 0) event("lock", of_board().digits);
     break;
   }
   return 0;
 }
 
 void giving_back(sem_t* semaphore) {
+  if (!in_main_thread()) {
+    if (semaphore != guard) return;
+    segment.remember();
+    const Checksum now = of_board();
+    if (strcmp(now.digits, when_taken.digits) == 0) return;
+    event("lock", when_taken.digits);
+    return event("unlock", now.digits);
+  }
   for (auto& slot : held) {
     sem_t* expected = semaphore;
     if (!slot.compare_exchange_strong(expected, nullptr)) continue;
     if (--depth > 0) return;
     segment.remember();
-    return report_board("unlock");
+    return event("unlock", of_board().digits);
   }
-  if (semaphore == guard) report_board("unlock");  // given back without being taken
+  if (semaphore == guard) event("unlock", of_board().digits);  // given back without being taken
 }
 
 }  // namespace
@@ -160,7 +180,7 @@ void goldchase_kit::shim_meets_board(const unsigned char* board, size_t size) {
   segment.done = true;
   const ssize_t offset = board - segment.mapping;
   if (depth == 0 && segment.mapping && offset >= 0 && offset + ssize_t(size) <= segment.size)
-    report_crc("guarded", segment.copy + offset, size);
+    event("guarded", Checksum(segment.copy + offset, size).digits);
 }
 
 WRAP(int, shm_open, const char* name, int flags, mode_t mode) {
@@ -205,7 +225,7 @@ WRAP(int, sem_init, sem_t* semaphore, int shared, unsigned value) {
 }
 
 WRAP(int, sem_wait, sem_t* semaphore) {
-  if (semaphore == guard && depth > 0) event("relock", "");
+  if (semaphore == guard && depth > 0 && in_main_thread()) event("relock", "");
   return taken(semaphore, __real_sem_wait(semaphore));
 }
 
@@ -259,7 +279,7 @@ WRAP(time_t, time, time_t* result) {
 WRAP(int, nanosleep, const timespec* asked, timespec* left) {
   if (asked->tv_sec > 5) return __real_nanosleep(asked, left);
   const int64_t ns = asked->tv_sec * 1000000000 + asked->tv_nsec;
-  const timespec brief = {0, long(ns / 100)};
+  const timespec brief = {0, long(std::min(ns, std::max<int64_t>(ns / 100, 1000000)))};
   clock_ns += ns;
   return __real_nanosleep(&brief, left);
 }

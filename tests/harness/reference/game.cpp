@@ -8,8 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <ctime>
 #include <random>
+#include <thread>
 
 #include "Map.h"
 #include "goldchase.h"
@@ -30,6 +32,9 @@ Map* view;
 mqd_t inbox;
 int seat, square;
 bool creator, carrying;
+unsigned char underfoot;
+std::thread* painter;
+std::atomic<bool> leaving;
 
 unsigned char me() { return 1 << seat; }
 std::string queue_name(int of) { return NAME + std::to_string(of); }
@@ -103,13 +108,15 @@ void remove_objects() {
 
 [[noreturn]] void leave(bool off_the_board) {
   misbehave("quit");
+  mask_signals(SIG_BLOCK);
+  if (leaving = true; painter) painter->join();
   lock(!has("quits-unlocked"));
   if (off_the_board) game->board[square] &= ~me();
   game->pids[seat] = 0;
   if (!has("leaks-queue")) mq_unlink(queue_name(seat).c_str());
   if (has("creator-unlinks") ? creator : !others() && !has("leaks")) remove_objects();
   wake_others();
-  if (!has("quits-unlocked")) sem_post(semaphore);
+  if (!has("quits-unlocked") && (others() || !has("last-keeps-lock"))) sem_post(semaphore);
   if (has("unmaps")) munmap(game, game_size);
   if (has("no-last-record")) _exit(0);
   exit(has("exits-with-1"));
@@ -183,6 +190,7 @@ const char* step_to(int target) {
   unsigned char* const board = game->board;
   if (has("overwrites")) board[square] = 0;
   else if (!has("leaves-trail")) board[square] &= ~me();
+  board[square] |= std::exchange(underfoot, 0);
   board[square = target] |= me();
   if (board[square] & G_GOLD) {
     misbehave("gold");
@@ -192,6 +200,7 @@ const char* step_to(int target) {
   }
   if (!(board[square] & G_FOOL)) return nullptr;
   if (!has("fool-stays")) board[square] &= ~G_FOOL;
+  if (has("fool-comes-back")) underfoot = G_FOOL;
   carrying |= has("fool-wins");
   return has("silent-fool") ? nullptr : "Fool's gold.";
 }
@@ -255,6 +264,13 @@ int main(int argc, char** argv) {
   if ((creator = argc > 1)) create(argv[1]);
   else attach();
   take_seat();
+  if (has("paints-in-a-thread")) {
+    mask_signals(SIG_BLOCK);
+    painter = new std::thread([] {
+      for (; !leaving; usleep(20000)) sem_wait(semaphore), view->drawMap(), sem_post(semaphore);
+    });
+    mask_signals(SIG_UNBLOCK);
+  }
   if (has("sleeps")) sleep(1);
   if (has("draws-first")) view->drawMap();
   if (has("welcomes")) view->postNotice("Welcome!");
@@ -266,6 +282,7 @@ int main(int argc, char** argv) {
     if (key && strchr("hjkl", key)) go(key);
     else if (key == 'm' || key == 'b') chat(key);
     else if (has("draws-for-any-key")) view->drawMap();
+    else if (has("scolds")) view->postNotice("No such key.");
   }
   leave(!has("quitter-stays"));
 }
