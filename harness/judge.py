@@ -49,9 +49,12 @@ def owner(model: Model, move: Move) -> str:
     if kind is Kind.MEET or (kind is Kind.STEP and model.others_on(move.source, player)):
         return "crossing"
     if kind is Kind.STEP:
-        on_edge = any(s is not None and model.layout.on_edge(s) for s in (move.source, move.target))
-        return "edge-squares" if on_edge else "move"
+        return "edge-squares" if _at_edge(model, move) else "move"
     return OWNERS[kind]
+
+
+def _at_edge(model: Model, move: Move) -> bool:
+    return any(s is not None and model.layout.on_edge(s) for s in (move.source, move.target))
 
 
 def describe(model: Model, move: Move) -> str:
@@ -94,7 +97,7 @@ def move(model: Model, move: Move, board: bytes) -> tuple[Move | None, Failure |
         if everyone and squares != [move.target] and len(squares) == 1:
             check = "sharing"
     elif made and made.target == move.source and move.kind in (Kind.GOLD, Kind.FOOL):
-        check = owner(model, move._replace(kind=Kind.STEP)).replace("move", check)
+        check = "edge-squares" if _at_edge(model, move) else check
     message = f"{describe(model, move)}, but {_whereabouts(model, move, board)}."
     return made, Failure(message, check, fatal=made is None, boards=boards)
 
@@ -149,7 +152,7 @@ def deal(model: Model, board: bytes, players: set[int], exact: bool) -> Iterator
             fatal=layout.gold > 0 and real != 1,
             check="placement" if layout.gold else "no-gold",
         )
-    crowded = 0 not in board if exact else False
+    crowded = exact and 0 not in board
     for square in find(board, PLAYERS | ANY_GOLD):
         value = board[square]
         if value.bit_count() > 1 and (value & ~PLAYERS or not crowded):
@@ -166,6 +169,7 @@ def arrival(model: Model, board: bytes, wanted: int) -> tuple[int, int] | Failur
         return Failure(f"Player {wanted} joined but is not on the board.", boards=boards)
     square = changed[0]
     gained = board[square] & ~before[square]
+    crowded = 0 not in before and not before[square] & ~PLAYERS  # then another player will do
     if len(changed) > 1:
         message = f"Player {wanted} joined, but sees a different game from the one being played."
     elif gained.bit_count() != 1 or not gained & PLAYERS:
@@ -173,9 +177,7 @@ def arrival(model: Model, board: bytes, wanted: int) -> tuple[int, int] | Failur
     elif (number := gained.bit_length()) in model.seated:
         message = f"Two players have the number {number}; the newcomer should be player {wanted}."
         return Failure(message, "numbers", boards=boards)
-    elif before[square] and (
-        before[square] & ~PLAYERS or 0 in before or gained ^ board[square] == 0
-    ):
+    elif before[square] and not (crowded and board[square] == before[square] | gained):
         message = f"Player {wanted} was dropped on {picture.contents(before[square])}."
         return Failure(message, "placement", boards=boards)
     else:

@@ -12,6 +12,8 @@ NAMES = {bit(n): f"player {n}" for n in SEATS} | {
 
 
 def contents(value: int) -> str:
+    if value.bit_count() > 3:
+        return f"the byte {value:#04x}"
     return " + ".join(name for mask, name in NAMES.items() if value & mask) or "empty floor"
 
 

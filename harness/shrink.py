@@ -32,9 +32,10 @@ def shrink(failure: Failure, replay: Callable[[Script], Failure | None]) -> Fail
 
 def _shortenings(steps: list[Step]) -> Iterator[list[Step]]:
     """Shorter runs, boldest first. All keep the first join and the last step."""
-    first, *middle, last = steps if len(steps) > 1 else steps * 2
-    candidates = _cuts(middle, last)
-    return ([first, *cut, last] for cut in candidates if len(cut) < len(middle))
+    middle = steps[1:-1]
+    for cut in _cuts(middle, steps[-1]):
+        if len(cut) < len(middle):
+            yield [steps[0], *cut, steps[-1]]
 
 
 def _cuts(steps: list[Step], last: Step) -> Iterator[list[Step]]:

@@ -13,6 +13,11 @@ from harness.cpp.build import Toolchain
 collect_ignore_glob = [] if hasattr(os, "fork") else ["test_run_*.py"]
 
 
+def pytest_configure(config):
+    # The other thread is pytest-xdist's, and the forked child touches nothing of it.
+    config.addinivalue_line("filterwarnings", "ignore:This process .* is multi-threaded")
+
+
 @pytest.fixture(scope="session")
 def toolchain(tmp_path_factory):
     if sys.platform != "linux" or not shutil.which("g++"):
