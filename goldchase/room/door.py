@@ -135,6 +135,8 @@ def _join(room: Room, request: Request) -> bool:
     room.prepare_round()
     _lock(room)
     try:
+        room.bells.listen()  # Had its last person died since we listened, it might be replaced.
+        room.clear_dead()
         company = room.state.company
         if not company.has_person:
             return False

@@ -102,7 +102,7 @@ class Room:
             if self.spy:
                 self.spy("lock", crc32(self._segment.board(self.state)))
             if self.bells.dead:
-                self._clear_dead()
+                self.clear_dead()
         except BaseException:
             self.site.unlock()
             raise
@@ -124,6 +124,12 @@ class Room:
         """
         self.apply((self.state._replace(knocks=self.state.knocks + 1), ()))
         self.bells.ring()
+
+    def clear_dead(self) -> None:
+        """Take those who are known to have died out of the game. The lock is held."""
+        for token in list(self.bells.dead):
+            self.bells.bury(token)
+            self.enact(partial(rules.depart, token))
 
     def enact(self, rule: Callable[[Game], Outcome]) -> None:
         """Apply a rule that needs no seat. The lock is held."""
@@ -209,11 +215,6 @@ class Room:
             plural = "s" * (missed > 1)
             self.inbox.append(Notice(bit, f"You missed {missed} message{plural} while away."))
         self.inbox += mail
-
-    def _clear_dead(self) -> None:
-        for token in list(self.bells.dead):
-            self.bells.bury(token)
-            self.enact(partial(rules.depart, token))
 
 
 def tidy(site: backend.Site) -> None:

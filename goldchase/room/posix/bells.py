@@ -1,7 +1,7 @@
 """A FIFO for each occupant of a room, which both wakes its owner and shows that it lives.
 
 The owner holds the only reading end. The others hold writing ends: a byte wakes the owner, and
-such an end shows in `select`'s read set only once the owner is gone, however it went.
+on Linux such an end shows in `select`'s read set only once the owner is gone, however it went.
 
 A FIFO is named for its room and its owner's token. Every release must keep those names, since they
 are how a newcomer tells a live room, whatever its layout, from the remains of a dead one.
@@ -52,11 +52,15 @@ def _connect(key: str, token: int) -> int | None:
     return None
 
 
-def _is_live_person(key: str, token: int) -> bool:
-    if is_person(token) and (fd := _connect(key, token)) is not None:
+def is_alive(key: str, token: int) -> bool:
+    """Whether there is a bell of this name that has its owner."""
+    if (fd := _connect(key, token)) is not None:
         os.close(fd)
-        return True
-    return False
+    return fd is not None
+
+
+def _is_live_person(key: str, token: int) -> bool:
+    return is_person(token) and is_alive(key, token)
 
 
 def occupied(key: str) -> bool:
