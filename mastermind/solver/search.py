@@ -204,7 +204,7 @@ class Search:
 @lru_cache(maxsize=1024)
 def _fullest_trees(branches: int, largest: int) -> Numbers:
     """The cost of each size of group up to `largest`, if every guess won and had all `branches`."""
-    sizes = np.arange(largest + 1)
+    sizes = np.arange(largest + 1, dtype=np.intp)
     costs = np.zeros_like(sizes)
     found = 0
     while found < largest:
