@@ -85,7 +85,9 @@ class Player:
         table, model, link, kind = self._table, self._model, self.link, move.kind
         if kind is Kind.EDGE and self.number in model.may_carry:
             raise Blocked("The rules leave open whether gold that stays on show is worth anything.")
-        table.script.steps.append(Step(self.number, move.key, move.source, kind in PLAIN))
+        step = Step(self.number, move.key, move.source, kind in PLAIN)
+        if move.key != "." or table.script.steps[-1] != step:  # a long wait is listed as one look
+            table.script.steps.append(step)
         try:
             record = link.ask(move.key.encode())
             if record and kind in RISKY:

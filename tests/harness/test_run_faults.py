@@ -101,6 +101,11 @@ def test_a_game_without_sharing_loses_no_other_mark(reference):
         assert "won in" in grade(game, "play-map", layout=corridor, seed=seed)["play-map"].message
 
 
+def test_a_wait_is_listed_as_one_key(reference):
+    result = grade(with_traits(reference, "no-refresh"), "live-redraw", timeout=3)["live-redraw"]
+    assert result.keys.split()[1:] == ["+1", "1:.", "+2", "1:."]
+
+
 def test_a_rule_that_is_left_out_fails_nothing_else(reference):
     game = with_traits(reference, "no-draw")
     assert having(grade(game, "random-walk"), "fail") == {"random-walk"}
