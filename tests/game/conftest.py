@@ -17,7 +17,7 @@ def room(monkeypatch):
     try:
         eventually(lambda: not leftovers(name), "the room to be removed")
     finally:
-        for path in leftovers(name):
+        for path in filter(os.path.lexists, leftovers(name)):
             os.unlink(path)
 
 
@@ -68,6 +68,8 @@ def refusal(launch):
 @pytest.fixture
 def puppet(stack):
     """Starts a `Puppet`, and unless told otherwise waits for it to join."""
+    if not hasattr(os, "fork"):
+        pytest.skip("needs fork")
     from tests.support.puppet import Puppet
 
     def puppet(*arguments, trap=None, wait=True):

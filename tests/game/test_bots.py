@@ -90,11 +90,11 @@ def test_bots_are_topped_up_make_way_and_outlive_whoever_started_them(room, pupp
     assert len(audit(room)[0].company.bots) == 2
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-def test_bots_leave_with_the_last_person(room, puppet, number):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+def test_bots_leave_with_the_last_person(room, puppet, name):
     person = puppet("caverns")
     bots = [puppet("--renderer", "bot", wait=False) for _ in range(2)]
     person.expect(lambda seen: seen.bots == [2, 3])
-    person.signal(number)
+    person.signal(signal.Signals[name])
     assert [bot.wait() for bot in bots] == [0, 0]
     eventually(lambda: not leftovers(room))

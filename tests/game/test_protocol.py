@@ -1,13 +1,10 @@
 """The game as a test driver sees it, with its exact counters."""
 
-import os
-import subprocess
 import zlib
 
 import pytest
 
 from goldchase.board import FOOL, GOLD
-from tests.support.driver import GOLDCHASE
 from tests.support.seeded import Script
 
 SEED = ("--seed", 5)
@@ -177,9 +174,13 @@ def test_a_spectator_takes_no_seat_and_sees_all_gold_alike(drive):
     assert spectator.press("hjklbhi\n") == player.press() == (0, 0)
 
 
-def test_curses_is_not_imported(room):
-    command = [GOLDCHASE[0], "-X", "importtime", *GOLDCHASE[1:], "--renderer", "test"]
-    shell = ["sh", "-c", f'"$@" 3<{os.devnull} 4>{os.devnull}', "sh"]
-    done = subprocess.run([*shell, *command], capture_output=True, text=True, check=True)
-    assert "goldchase.game" in done.stderr
-    assert not [name for name in ("curses", "numpy", "rich") if name in done.stderr]
+def test_curses_is_not_imported(drive, tmp_path):
+    report = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    (tmp_path / "reporting.py").write_text(
+        f"{report}\nfrom goldchase.render.test_map import TestMap"
+    )
+    player = drive("--renderer", "reporting:TestMap", cwd=tmp_path)
+    player.press("Q")
+    modules = set(player.wait()[1].split())
+    assert "goldchase.game" in modules
+    assert not modules & {"curses", "_curses", "numpy", "rich"}

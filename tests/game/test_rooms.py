@@ -9,9 +9,10 @@ import pytest
 
 from goldchase.room import layout
 from tests.support.driver import GOLDCHASE
-from tests.support.rooms import audit, eventually, leftovers, segment_path
+from tests.support.rooms import ON_LINUX, audit, eventually, leftovers, segment_path
 
-linux = pytest.mark.skipif(sys.platform != "linux", reason="the segment is a file only on Linux")
+linux = pytest.mark.skipif(not ON_LINUX, reason="the segment is a file only on Linux")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals, FIFOs or file modes")
 
 
 def run(*arguments, **options):
@@ -32,6 +33,7 @@ def test_the_option_beats_the_variable_and_rooms_are_apart(room, drive):
     assert drive("--room", room, env={"GOLDCHASE_ROOM": f"{room}-2"}).cols == 11
 
 
+@posix
 def test_all_of_a_room_is_private(room, drive):
     drive("tiny")
     assert {os.stat(path).st_mode & 0o777 for path in leftovers(room)} == {0o600}
@@ -44,10 +46,11 @@ def test_the_creator_may_leave_first(room, drive):
     assert [bool(seat) for seat in audit(room)[0].company.seats[:3]] == [True, True, False]
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
-def test_signals_leave_cleanly(room, drive, number):
+@posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP"])
+def test_signals_leave_cleanly(room, drive, name):
     player = drive("tiny")
-    player.process.send_signal(number)
+    player.process.send_signal(signal.Signals[name])
     assert player.wait() == (0, "")
     assert not leftovers(room)
 
@@ -63,6 +66,7 @@ def test_asking_for_another_game_is_refused(drive, refusal, arguments, words):
     assert player.press() == (0, 0)
 
 
+@posix
 def test_a_fifo_is_read_once_and_never_by_a_joiner(launch, drive, tmp_path):
     os.mkfifo(fifo := tmp_path / "map")
     first = launch(fifo)
@@ -71,6 +75,7 @@ def test_a_fifo_is_read_once_and_never_by_a_joiner(launch, drive, tmp_path):
     assert drive(fifo).cols == first.cols == 4
 
 
+@posix
 def test_waiting_for_a_fifo_can_be_interrupted(room, launch, tmp_path):
     os.mkfifo(fifo := tmp_path / "map")
     player = launch(fifo)
@@ -171,6 +176,7 @@ def test_a_live_room_without_its_semaphore_is_refused(room, drive, refusal):
     assert player.press("hjkl")[0]
 
 
+@posix
 @pytest.mark.parametrize("planted", ["public", "another user's", "a link", "a folder", "a FIFO"])
 def test_a_strangers_object_under_our_name_is_left_alone(room, refusal, tmp_path, planted):
     path, target = segment_path(room), tmp_path / "precious"
@@ -216,8 +222,11 @@ def test_list_shows_rooms_players_and_maps(room, drive):
     assert "caverns    18x78, 6 gold (default)" in listed
 
 
-def test_watching_needs_a_game_and_ends_with_it(room, puppet, refusal):
+def test_watching_needs_a_game(refusal):
     assert "nobody is playing" in refusal("--watch")
+
+
+def test_watching_ends_with_the_game(room, puppet):
     player, spectator = puppet("tiny"), puppet("--watch")
     player.kill()
     assert spectator.wait() == 0

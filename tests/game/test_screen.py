@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import sys
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,7 @@ import pytest
 from tests.support import pty as keys
 from tests.support.driver import GOLDCHASE
 from tests.support.pty import Pty
-from tests.support.rooms import audit, eventually, leftovers
+from tests.support.rooms import ON_LINUX, audit, eventually, leftovers
 from tests.support.seeded import Script
 
 GAME = ("tiny", "--seed", "5")
@@ -293,7 +292,7 @@ def test_a_terminal_that_stops_reading_blocks_only_its_own_player(terminal, driv
     frozen.expect("says: thaw")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.skipif(not ON_LINUX, reason="reads /proc; and macOS has a timer")
 def test_an_idle_game_sleeps_with_no_timer(terminal):
     def wakes(pty):
         status = Path(f"/proc/{pty.process.pid}/status").read_text()

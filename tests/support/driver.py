@@ -1,13 +1,17 @@
 """A driver written to the TestMap protocol alone."""
 
 import os
-import select
 import struct
 import subprocess
 import sys
 from typing import NamedTuple
 
 from tests.support.rooms import DEADLINE
+
+if sys.platform == "win32":
+    from tests.support.windows_pipes import pipe, readable, start
+else:
+    from tests.support.posix_pipes import pipe, readable, start
 
 GOLDCHASE = [sys.executable, "-m", "goldchase"]
 
@@ -22,24 +26,14 @@ class Driver:
     """Runs the game with `--renderer test`. `last` is the latest record."""
 
     def __init__(self, *arguments, cwd=None, env=None):
-        (keys, self.keys), (self.records, records) = os.pipe(), os.pipe()
-        self._events, events = os.pipe()
-        os.set_blocking(self._events, False)
-
-        def place():
-            high = [os.dup2(fd, 200 + index) for index, fd in enumerate((keys, records, events))]
-            for target, fd in enumerate(high, 3):
-                os.dup2(fd, target)
-                os.close(fd)
-
-        self.process = subprocess.Popen(
-            [*GOLDCHASE, "--renderer", "test", *map(str, arguments)],
+        (keys, self.keys), (self.records, records), (self._events, events) = pipe(), pipe(), pipe()
+        self.process = start(
+            ["--renderer", "test", *map(str, arguments)],
+            (keys, records, events),
             stderr=subprocess.PIPE,
             text=True,
             cwd=cwd,
             env=os.environ | {"GOLDCHASE_EVENTS": "5"} | (env or {}),
-            preexec_fn=place,
-            close_fds=False,
         )
         for fd in (keys, records, events):
             os.close(fd)
@@ -57,7 +51,7 @@ class Driver:
     def read(self, count):
         data = b""
         while len(data) < count:
-            assert select.select([self.records], [], [], DEADLINE)[0], "no answer"
+            assert readable(self.records, DEADLINE), "no answer"
             if not (more := os.read(self.records, count - len(data))):
                 assert not data, "a record was cut short"
                 break
@@ -100,5 +94,5 @@ class Driver:
             self.process.stderr.close()
 
     def _take_events(self):
-        while select.select([self._events], [], [], 0)[0] and (data := os.read(self._events, 9999)):
+        while readable(self._events, 0) and (data := os.read(self._events, 9999)):
             self._told += data

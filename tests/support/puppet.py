@@ -16,6 +16,8 @@ from contextlib import suppress
 from random import Random
 from types import SimpleNamespace
 
+import pytest
+
 from goldchase import cli
 from goldchase.render.base import Map
 from tests.support.rooms import DEADLINE, eventually
@@ -176,6 +178,8 @@ class Puppet:
         return "stopped" if self._is_stopped() else None
 
     def _is_stopped(self):
+        if not hasattr(os, "waitid"):
+            pytest.skip("on macOS this needs Python 3.13")
         news = os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WEXITED | os.WNOHANG | os.WNOWAIT)
         return news and news.si_code == os.CLD_STOPPED
 

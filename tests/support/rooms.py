@@ -1,6 +1,7 @@
 """Looking at a room from outside."""
 
 import os
+import sys
 import time
 
 from goldchase.board import FOOL, GOLD, NOWHERE, ONLY_WALLS, PLAYERS
@@ -9,6 +10,8 @@ from goldchase.room.room import attempts
 from goldchase.state import NOBODY
 
 DEADLINE = 20
+ON_LINUX = backend.Bells.__module__ == "goldchase.room.posix.bells"
+"""False also on a Linux that has been given the limits of macOS."""
 
 
 def eventually(condition, what="a condition"):
@@ -21,15 +24,19 @@ def eventually(condition, what="a condition"):
 
 
 def segment_path(room):
+    """On Linux the segment, on macOS the file that is locked in its stead."""
     from goldchase.room.posix import bells
 
     return f"{bells.FOLDER}/{bells.stem(names.key_of(room))}"
 
 
 def leftovers(room):
-    """The paths of a room's objects."""
+    """The paths of a room's objects. On macOS only files have one; Windows has only the room."""
+    if sys.platform == "win32":
+        return [room] * (names.key_of(room) in backend.running())
     folder, stem = os.path.split(segment_path(room))
-    return sorted(f"{folder}/{name}" for name in os.listdir(folder) if stem in name)
+    folders = filter(os.path.isdir, {folder, "/dev/shm"})
+    return sorted(f"{at}/{name}" for at in folders for name in os.listdir(at) if stem in name)
 
 
 def check_invariants(setup, state, board):
