@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: play mastermind test lint bench pictures clean
+.PHONY: play mastermind test test-like-macos lint bench pictures clean
 
 play: $(VENV)/has-game
 	@$(BIN)/goldchase $(ARGS)
@@ -13,10 +13,16 @@ mastermind: $(VENV)/has-game
 test: $(VENV)/has-test
 	$(BIN)/pytest -n auto $(ARGS)
 
+# On Linux. These tests mostly sleep, so more of them run at once.
+test-like-macos: $(VENV)/has-test
+	PYTHONPATH='$(CURDIR)/tests/systems/like_macos' $(BIN)/pytest -n 6 tests/game tests/systems $(ARGS)
+
 lint: $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --platform linux
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 
 bench: $(VENV)/has-test
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -28,6 +34,8 @@ clean:
 	rm -rf $(VENV) dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
 
 $(VENV)/has-game: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"This needs Python 3.11 or later; name one, as in: make PYTHON=python3.13")'
 	@echo "Setting up $(VENV) ..."
 	@$(PYTHON) -m venv $(VENV)
 	@$(BIN)/pip install --quiet --editable .
