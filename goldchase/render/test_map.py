@@ -2,12 +2,14 @@
 
 import codecs
 import os
+import select
 import struct
 import sys
 from contextlib import suppress
 
 from goldchase.errors import Refused
 from goldchase.render.base import Map, View
+from goldchase.terminal import signals
 
 KEYS, RECORDS = 3, 4
 EVENTS = "GOLDCHASE_EVENTS"
@@ -47,6 +49,9 @@ class TestMap(Map):
 
             for fd in (KEYS, RECORDS, self._events_fd or RECORDS):
                 msvcrt.setmode(fd, os.O_BINARY)
+        else:
+            self._alarm, ring = os.pipe()
+            signals.wake(ring)
         if self._events_fd is not None and self.view.report_locks:
             self._events.append("offers notices locks objects\n")
             self._events += (f"object {kind} {name}\n" for kind, name in self.view.objects)
@@ -64,6 +69,10 @@ class TestMap(Map):
     def getKey(self) -> str | None:
         if not self._decoded:  # It is not empty only if a byte has cut a character short.
             self._record(self.draws, self.notices)
+            if sys.platform != "win32":
+                while KEYS not in select.select([KEYS, self._alarm], (), ())[0]:
+                    os.read(self._alarm, 4096)
+                    signals.release()
             if not (byte := os.read(KEYS, 1)):
                 raise EOFError
             self._decoded = self._decode(byte)

@@ -71,8 +71,7 @@ class Console:
         self._window = window
         self._modes = [_PASTE_MODE, _MOUSE_MODES][: 1 + mouse] if curses.tigetstr("kmous") else []
         self._alarm, self._ring = os.pipe()
-        os.set_blocking(self._ring, False)
-        signal.set_wakeup_fd(self._ring, warn_on_full_buffer=False)
+        signals.wake(self._ring)
         for number in (signal.SIGWINCH, signal.SIGCONT):
             signal.signal(number, lambda *_: None)
         signals.before_stop.append(self._step_aside)
@@ -83,7 +82,7 @@ class Console:
     def close(self) -> None:
         """Give the terminal back as it was."""
         signals.before_stop.remove(self._step_aside)
-        signal.set_wakeup_fd(-1)
+        signals.wake(-1)
         os.close(self._alarm)
         os.close(self._ring)
         self._step_aside()

@@ -4,6 +4,7 @@ After `install`, INT, TERM, HUP and QUIT raise `Quit` and Ctrl-Z stops the proce
 so that they work whatever call is blocking. Between `hold` and `release` they are only noted.
 """
 
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -57,6 +58,19 @@ def allowed() -> Iterator[None]:
         yield
     finally:
         hold()
+
+
+if sys.platform != "win32":
+
+    def wake(fd: int) -> None:
+        """Have each signal write a byte to `fd`, in place of any earlier one; -1 for none.
+
+        Python runs a handler only between statements. A signal that comes just before a call
+        blocks is put off for as long as that call lasts, unless the call waits for this byte too.
+        """
+        if fd >= 0:
+            os.set_blocking(fd, False)
+        signal.set_wakeup_fd(fd, warn_on_full_buffer=False)
 
 
 def _note(number: int, _frame: object) -> None:

@@ -13,6 +13,7 @@ from tests.support.rooms import ON_LINUX, leftovers, segment_path
 ROOT = Path(__file__).parents[2]
 LIMITS = {"PYTHONPATH": str(Path(__file__).with_name("like_macos"))}
 
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="is about the POSIX back end")
 limited = pytest.mark.skipif(not ON_LINUX, reason="imposes limits on a plain Linux")
 unlike_linux = pytest.mark.skipif(ON_LINUX, reason="is run by test_under_the_limits")
 

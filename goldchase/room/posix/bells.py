@@ -17,6 +17,7 @@ from contextlib import suppress
 from errno import ENOENT, ENXIO
 
 from goldchase.room.names import is_person
+from goldchase.terminal import signals
 
 assert sys.platform != "win32"
 
@@ -102,10 +103,11 @@ class Bells:
         return [("file", _path(self._key, self._token))]
 
     def open(self) -> None:
-        """Be alive, and wakeable, from now on."""
+        """Be alive, and wakeable by others and by signals, from now on."""
         path = _path(self._key, self._token)
         os.mkfifo(path, 0o600)
         self._own = os.open(path, os.O_RDWR | os.O_NONBLOCK)
+        signals.wake(self._own)
         self._list_fds()
 
     def close(self) -> None:
@@ -113,6 +115,7 @@ class Bells:
         self.follow(())
         if self._own is not None:
             _remove(self._key, self._token)
+            signals.wake(-1)
             os.close(self._own)
             self._own = None
             self._list_fds()
