@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -10,12 +11,15 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-if sys.platform == "win32":  # These need fork, signals or a pseudo-terminal.
-    collect_ignore = [
-        *(f"game/test_{name}.py" for name in ("deaths", "races", "screen")),
-        "mastermind/test_screen_pty.py",
-        "systems/test_dying_host.py",
-        "systems/test_macos.py",
-    ]
-else:
-    collect_ignore_glob = ["systems/test_windows_*.py"]
+_POSIX_ONLY = re.compile(
+    r"^(import|from) (fcntl|posix_ipc|tests\.support\.(puppet|pty))\b", re.MULTILINE
+)
+
+
+def pytest_ignore_collect(collection_path):
+    """Leave out the modules that this system cannot import."""
+    if not collection_path.match("test_*.py"):
+        return None
+    if sys.platform == "win32":
+        return bool(_POSIX_ONLY.search(collection_path.read_text("utf-8"))) or None
+    return collection_path.match("systems/test_windows_*.py") or None
