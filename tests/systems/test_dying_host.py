@@ -1,8 +1,10 @@
-"""The last person dies while a newcomer is on the way in."""
+"""The one who started the room dies, at the worst moment for somebody else."""
 
 import signal
 
-from tests.support.puppet import Trap
+import pytest
+
+from tests.support.puppet import ARM, Trap
 
 
 class BeforeTheSecondLock(Trap):
@@ -25,3 +27,11 @@ def test_a_newcomer_does_not_settle_in_a_room_that_has_been_replaced(puppet):
     newcomer.signal(signal.SIGCONT)
     assert newcomer.joined()
     assert (newcomer.seen.players, len(newcomer.seen.board)) == ([1, 2], 15 * 62)
+
+
+@pytest.mark.parametrize("at", ["_drop", "_list_fds"])
+def test_a_signal_that_comes_while_a_death_is_being_noted_still_leaves_cleanly(puppet, at):
+    host, guest = puppet("tiny"), puppet(trap=Trap(at, signal.SIGTERM))
+    guest.play(ARM)
+    host.kill()
+    assert (guest.wait(), guest.errors) == (0, "")

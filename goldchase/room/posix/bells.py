@@ -148,7 +148,7 @@ class Bells:
             if fd == self._own:
                 os.read(fd, 65536)
             elif fd in self._tokens:
-                self.dead.add(self._drop(fd))
+                self._mourn(fd)
         self._fresh = True
         return ready
 
@@ -162,11 +162,15 @@ class Bells:
         """Remove what a dead occupant left."""
         _remove(self._key, token)
 
-    def _drop(self, fd: int) -> int:
-        os.close(fd)
-        token = self._tokens.pop(fd)
+    def _mourn(self, fd: int) -> None:
+        self.dead.add(self._tokens[fd])
+        self._drop(fd)
+
+    def _drop(self, fd: int) -> None:
+        """A signal may end `wait` between any two of these lines, so closing comes last."""
+        del self._tokens[fd]
         self._list_fds()
-        return token
+        os.close(fd)
 
     def _list_fds(self) -> None:
         self._fds = [*self._tokens] if self._own is None else [self._own, *self._tokens]

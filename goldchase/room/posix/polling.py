@@ -37,8 +37,9 @@ class Bells(bells.Bells):
             ready = select.select(fds, (), (), None if nap == inf else nap)[0]
             if self._own in ready:
                 os.read(self._own, 65536)
-            gone = [self._drop(fd) for fd in list(self._tokens) if self._is_gone(fd)]
-            self.dead.update(gone)
+            gone = [fd for fd in self._tokens if self._is_gone(fd)]
+            for fd in gone:
+                self._mourn(fd)
             if ready or gone or time.monotonic() >= end:
                 self._fresh = True
                 return ready

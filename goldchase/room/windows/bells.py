@@ -138,8 +138,8 @@ class Bells:
         raise Refused(f"you have {_LINES} players in your rooms already; end some of them")
 
     def _mourn(self, token: int) -> None:
-        self._drop(token)
         self.dead.add(token)
+        self._drop(token)
 
     def _drop(self, token: int) -> None:
         for handle in self._others.pop(token):
