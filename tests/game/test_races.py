@@ -136,3 +136,20 @@ def test_a_driver_that_stops_reading_blocks_only_its_own_player(drive, map_file)
     assert deaf.wait() == (0, "")
     other.press()
     assert set(other.last.board) == {0, 2}
+
+
+def test_a_gate_that_was_removed_between_opening_and_locking_is_not_used(room, puppet):
+    late = puppet("tiny", trap=Trap("_try_flock", signal.SIGSTOP, armed=True), wait=False)
+    late.wait_until_stopped()
+    assert puppet("tiny").quit() == 0
+    late.signal(signal.SIGCONT)
+    assert late.joined()
+    assert puppet("tiny").seen.players == [1, 2]
+
+
+def test_two_who_top_up_at_once_get_the_bots_that_each_asked_for(puppet, map_file):
+    person = puppet(map_file(0, "      "))
+    bots = [puppet("--renderer=bot", "--bots=2", wait=False) for _ in range(4)]
+    ended = eventually(lambda: len(out := [bot for bot in bots if bot.progress()]) == 2 and out)
+    assert [bot.wait() for bot in ended] == [1, 1]
+    person.expect(lambda seen: seen.bots == [2, 3])

@@ -134,3 +134,22 @@ def test_any_play_keeps_the_invariants(tmp_path_factory, steal, seed, actions):
         elif action in WAYS:
             move(script, seat + 1, action)
         check_invariants(*script.game)
+
+
+def test_each_arrival_is_a_new_draw():
+    script, landed = Script("caverns", 1), set()
+    for _ in range(5):
+        script.join()
+        landed.add(script.square(2))
+        script.apply(rules.leave(script.game, 1))
+    assert len(landed) == 5
+
+
+def test_the_gallery_has_ten_places():
+    script = Script("tiny", 1)
+    for token in range(100, 110):
+        script.apply(rules.watch(token, script.game))
+    with pytest.raises(Refused, match="10 spectators"):
+        rules.watch(110, script.game)
+    script.apply(rules.depart(103, script.game))
+    assert 110 in rules.watch(110, script.game)[0].company.watchers
