@@ -37,7 +37,7 @@ class Room:
         self._scratch = Path(tempfile.mkdtemp(prefix="goldchase-harness-"))
         self._folder = self._scratch / "play"
         self._folder.mkdir()
-        (self._scratch / "pids").mkdir()
+        (self._scratch / "notes").mkdir()
 
     def write_map(self, content: bytes | None) -> None:
         """Put the map file in place, or take it away."""
@@ -63,7 +63,7 @@ class Room:
             "GOLDCHASE_ROOM": self.name,
             "GOLDCHASE_EVENTS": str(FIRST_PASSED_FD + 2),
             "GOLDCHASE_SEED": str(self._seed + len(self.links)),
-            "GOLDCHASE_PIDS": str(self._scratch / "pids"),
+            "GOLDCHASE_NOTES": str(self._scratch / "notes"),
         }
         argv, log = self._game.argv(first, values), self._scratch / f"{len(self.links)}.log"
 
@@ -90,7 +90,8 @@ class Room:
             elif seconds - since > self._settings.timeout / 2 and (
                 link is not waiting or events.relocking
             ):
-                message = f"{waiting.name} is frozen: {link.name.lower()} kept the semaphore."
+                holder = "it" if link is waiting else link.name.lower()
+                message = f"{waiting.name} is frozen: {holder} never gave the semaphore back."
                 raise Hang(message, check="lock-released")
 
     def processes(self) -> list[int]:

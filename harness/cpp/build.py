@@ -1,9 +1,9 @@
 """Compiling a submission, unchanged, in a scratch copy in which TestMap stands in for Map."""
 
+import itertools
 import os
 import platform
 import re
-import shlex
 import shutil
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
@@ -24,12 +24,12 @@ class Toolchain:
     def __init__(self, scratch: Path) -> None:
         if platform.system() != "Linux":
             raise Refusal("--source needs Linux, as the games do; build by hand and use --command")
-        self._compiler = shlex.split(os.environ.get("CXX") or "g++")
+        self._compiler = os.environ.get("CXX", "").split() or ["g++"]
         if not (shutil.which(self._compiler[0]) and shutil.which("ar")):
             raise Refusal(f"--source needs {self._compiler[0]} and ar; install g++ and try again")
-        shim = (KIT / "shim.cpp").read_text()
-        wraps = [f"-Wl,--wrap={name}" for name in re.findall(r"^WRAP\([^,]+, (\w+)", shim, re.M)]
-        units = [KIT / "TestMap.cpp", KIT / "shim.cpp"]
+        units = sorted(KIT.glob("*.cpp"))
+        kit = "".join(unit.read_text() for unit in units)
+        wraps = [f"-Wl,--wrap={name}" for name in re.findall(r"^WRAP\([^,]+, (\w+)", kit, re.M)]
         self._link = [*(str(scratch / f"{unit.stem}.o") for unit in units), *wraps, "-pthread"]
         try:
             _run(
@@ -48,12 +48,12 @@ class Toolchain:
         """Returns the program, or raises the failure under the first standard that was tried."""
         _copy(sources, folder / "src")
         flags = sources.flags(main)
-        macros = [flag for flag in flags if flag.startswith("-D")]
-        standards = dict.fromkeys([flag for flag in flags if flag not in macros][:1] + STANDARDS)
+        others = [flag for flag in flags if not flag.startswith("-std")]
+        standards = dict.fromkeys([flag for flag in flags if flag not in others][:1] + STANDARDS)
         failures = []
         for standard in standards:
             try:
-                return self._attempt(sources, main, folder, [standard, *macros])
+                return self._attempt(sources, main, folder, [standard, *others])
             except Hang:
                 raise
             except Failure as failure:
@@ -67,14 +67,20 @@ class Toolchain:
         # Fortified calls go by other names, which the shim does not wrap.
         options = [*flags, "-w", "-U_FORTIFY_SOURCE", "-fmax-errors=5", *includes, f"-I{KIT}"]
 
-        def compile_(path: PurePosixPath, number: int) -> str:
-            _run([*self._compiler, *options, "-c", f"./{path}", "-o", f"../{number}.o"], folder)
-            return f"../{number}.o"
+        numbers = itertools.count()
 
-        inputs, helpers, broken = [compile_(main, 0)], [], []
-        for number, path in enumerate(sources.helpers(main), 1):
+        def compile_(path: PurePosixPath, language: str = "c++") -> str:
+            made = f"../{next(numbers)}.o"
+            _run([*self._compiler, *options, "-x", language, "-c", f"./{path}", "-o", made], folder)
+            return made
+
+        units = [(path, "c++") for path in sources.helpers(main)]
+        # A Makefile may give a .c file to gcc or to g++, and the linker takes whichever is called.
+        units += [(path, "c") for path, _ in units if path.suffix == ".c"]
+        inputs, helpers, broken = [compile_(main)], [], []
+        for path, language in units:
             try:
-                helpers.append(compile_(path, number))
+                helpers.append(compile_(path, language))
             except Hang:
                 raise
             except Failure as failure:

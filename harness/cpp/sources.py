@@ -7,12 +7,16 @@ from pathlib import Path, PurePosixPath
 
 from harness.failure import Failure
 
-UNITS = {".cpp", ".cc", ".cxx", ".c++", ".C"}
+UNITS = {".cpp", ".cc", ".cxx", ".c++", ".C", ".c"}
 HEADERS = {".h", ".hpp", ".hh", ".hxx", ".inc", ".ipp", ".tpp"}
 MAKEFILES = {"makefile", "gnumakefile", "cmakelists.txt"}
 GIVEN = {"Map", "Screen"}
 MOST_FILES, MOST_BYTES = 500, 8 << 20
 COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:\\.|[^"\\\n])*")', re.DOTALL)
+INCLUDE = re.compile(r'#\s*include\s*["<]([^">\n]+)')
+FLAG = re.compile(r"(?<!\S)(-std=(?:c|gnu)\+\+\w+|-D\w+(?:=\w+)?|-fpermissive)(?!\S)")
+# At most one folder up, which is still within a room's scratch folder.
+TEXT_FILE = re.compile(r'"(?:\./)?((?:\.\./)?(?:[\w-]{1,60}/){0,2}[\w-]{1,60}\.(?:txt|map))"', re.A)
 
 
 @dataclass
@@ -60,31 +64,48 @@ class Sources:
     def mains(self) -> list[PurePosixPath]:
         """The files with a main, likeliest to be the game first."""
 
-        def promise(path: PurePosixPath) -> tuple[int, bool, bool, int]:
-            code = self.code(path)
+        def promise(path: PurePosixPath) -> tuple[int, ...]:
+            code = self._program(path)
             has_map, has_ipc = bool(re.search(r"\bMap\b", code)), "shm_open" in code
             listed = self._in_makefile(path)
-            return 2 * listed + has_map + 2 * (has_map and has_ipc), listed, has_ipc, len(code)
+            points = 2 * listed + has_map + 3 * (has_map and has_ipc)
+            return points, listed, has_ipc, -len(path.parts), len(code)  # backups lie deeper
 
-        found = [path for path in self.units() if re.search(r"\bmain\s*\(", self.code(path))]
-        return sorted(found, key=promise, reverse=True)
+        return sorted(filter(self._has_main, self.units()), key=promise, reverse=True)
+
+    def _has_main(self, path: PurePosixPath) -> bool:
+        return bool(re.search(r"\bmain\s*\(", self.code(path)))
+
+    def _program(self, main: PurePosixPath) -> str:
+        """The code of this file, of those it includes, and of the sources named after those."""
+        others = [path for path in self.files if path.stem not in GIVEN]
+        texts = [self.code(main)]
+        for text in texts:
+            stems = {PurePosixPath(name).stem for name in INCLUDE.findall(text)}
+            texts += [self.code(p) for p in others if p.stem in stems and not self._has_main(p)]
+            others = [path for path in others if path.stem not in stems]
+        return "\n".join(texts)
+
+    def reads_arguments(self, main: PurePosixPath) -> bool:
+        """Whether any of main's parameters is named a second time."""
+        code = self.code(main)
+        parameters = "".join(re.findall(r"\bmain\s*\(([^)]*,[^)]*)", code)[:1])
+        names = set(re.findall(r"\w+", parameters)) - {"int", "char", "const"}
+        return any(len(re.findall(rf"\b{name}\b", code)) > 1 for name in names)
 
     def helpers(self, main: PurePosixPath) -> list[PurePosixPath]:
         """The files without a main, those likeliest to belong with this one first."""
-        mains = self.mains()
-        others = [path for path in self.units() if path not in mains]
+        others = [path for path in self.units() if not self._has_main(path)]
         return sorted(others, key=lambda p: (p.parent != main.parent, not self._in_makefile(p)))
 
     def flags(self, main: PurePosixPath) -> list[str]:
-        """The Makefile's standard and macros."""
-        found = re.findall(
-            r"(?<!\S)(-std=(?:c|gnu)\+\+\w+|-D\w+(?:=\w+)?)(?!\S)", self.makefile(main)
-        )
-        return list(dict.fromkeys(found))
+        """The Makefile's options that decide what the code means."""
+        # An option may touch the = of the variable that it is assigned to.
+        makefile = re.sub(r"(?m)^\w+\s*[:+?]?=", "", self.makefile(main))
+        return list(dict.fromkeys(FLAG.findall(makefile)))
 
-    def map_names(self, paths: list[PurePosixPath]) -> set[str]:
+    def map_names(self, main: PurePosixPath) -> set[str]:
         """Relative names of text files in the code, any of which may be where it seeks its map."""
-        text = "".join(map(self.code, paths))
         return set(
-            re.findall(r'"(?:\./)?((?:[\w-]{1,60}/){0,2}[\w-]{1,60}\.(?:txt|map))"', text, re.A)
+            TEXT_FILE.findall("".join([self._program(main), *map(self.code, self.helpers(main))]))
         )

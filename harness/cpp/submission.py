@@ -1,6 +1,5 @@
 """From a folder of sources to a game that the checks can start."""
 
-import re
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -33,7 +32,8 @@ def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings)
     path = Path(source)
     try:
         if not path.is_dir() and path.suffix not in UNITS:
-            raise Failure("This is neither a folder nor a C++ file.", hint="Unpack archives first.")
+            hint = "Unpack an archive first. A map to play goes before --source."
+            raise Failure("This is neither a folder nor a C++ file.", hint=hint)
         sources = Sources.read(path if path.is_dir() else path.parent)
         mains = sources.mains()
         if not path.is_dir():
@@ -47,12 +47,9 @@ def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings)
         return Game(source, (), (), build_failure=failure)
 
     main, *others = mains
-    map_names = sources.map_names([main, *sources.helpers(main)])
-    game = Game(source, (), (), keeps_apart=True)
-    game = replace(game, map_names=tuple(sorted({MAP_NAME} | map_names)))
-    parameter = re.search(r"\bmain\s*\([^)]*,[^)]*?(\w+)[\s\[\]]*\)", sources.code(main))
-    reads_arguments = parameter and len(re.findall(rf"\b{parameter[1]}\b", sources.code(main))) > 1
-    conventions = CONVENTIONS if reads_arguments else [BARE]
+    map_names = sources.map_names(main)
+    game = Game(source, (), (), keeps_apart=True, map_names=tuple(sorted({MAP_NAME} | map_names)))
+    conventions = CONVENTIONS if sources.reads_arguments(main) else [BARE]
     if MAP_NAME in map_names:
         conventions = sorted(conventions, key=lambda convention: convention != BARE)
     candidates = [

@@ -5,13 +5,12 @@ import secrets
 import shutil
 import subprocess
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import pytest
 
 from harness import MINE, Game, Settings, Table, objects
 from harness.cpp import KIT, submission
-from harness.cpp.sources import Sources
 from harness.protocol import Object
 from tests.harness.support import grade, having, run, troubles
 
@@ -65,7 +64,7 @@ def build(toolchain, tmp_path):
     [
         (small(), "`game {map}`, then `game`"),
         (small('"mymap.txt"'), "`game`"),
-        (small('"maps/cave.txt"'), "`game`"),
+        (small('"../maps/cave.txt"'), "`game`"),
         (small('"mymap.txt"', "argc > 1 ? atoi(argv[1]) - 1 : -1"), "`game {player}`"),
         (small("argv[2]", "argc > 2 ? atoi(argv[1]) - 1 : -1"), "`game {player} {map}`"),
     ],
@@ -81,8 +80,10 @@ def test_the_game_is_found_among_clutter_and_built_unchanged(build, tmp_path):
     files = {
         "p1/src/-mine.cc": '#include "help.h"\n' + small("path(argv)") + "void f() { std::cout; }",
         "p1/include/help.h": "const char* path(char**);",
-        "p1/src/help.cpp": "const char* path(char** argv) { return argv[WHICH]; }",
-        "p1/Makefile": "game: src/-mine.cc\n\tg++ -DWHICH=1 $^",
+        "p1/src/help.cpp": 'extern "C" int in_c();\n'
+        "const char* path(char** argv) { return (void*)argv[WHICH + in_c()]; }",
+        "p1/src/plain.c": "int in_c(void) { int class = 0; return class; }",
+        "p1/Makefile": "FLAGS=-DWHICH=1 -fpermissive\ngame: src/-mine.cc\n\tg++ $(FLAGS) $^",
         "p1/src/Map.h": "#include <iostream>\nclass Map { Screen theMap; };",
         "p1/src/goldchase.h": "enum { G_WALL = 0x20, G_GOLD = 0x40, G_FOOL = 0x80 };",
         "p1/src/Map.cpp": "the given Map",
@@ -110,11 +111,11 @@ def test_a_broken_game_is_not_passed_over_for_a_scratch_file(build):
     assert build(files, "scratch.cpp").note.startswith("built scratch.cpp")
 
 
-def test_a_main_in_a_comment_is_no_main():
-    files = {"a.cpp": b"/* int main() */ // main(", "b.cpp": b'auto s = "//"; int main() {}'}
-    assert Sources({PurePosixPath(k): v for k, v in files.items()}).mains() == [
-        PurePosixPath("b.cpp")
-    ]
+def test_an_unnamed_semaphore_that_is_given_back_twice_is_caught(build):
+    twice = "sem_t* s = (sem_t*)(board + 112); sem_init(s, 1, 1); sem_post(s);\n  for (Map"
+    game = build({"game.cpp": "#include <semaphore.h>" + small().replace("for (Map", twice)})
+    with Table(game, Settings(timeout=20)) as table:
+        assert table.start(MINE).link.events.spare_unlocks == 1
 
 
 def test_a_batch_goes_on_past_bad_submissions(toolchain, tmp_path):

@@ -1,4 +1,4 @@
-// What TestMap.cpp and shim.cpp share. TestMap.cpp also links alone, hence the weak symbols.
+// What TestMap.cpp and the shim share. TestMap.cpp also links alone, hence the weak symbols.
 #pragma once
 
 #include <cstddef>

@@ -1,17 +1,11 @@
-// Stands between an unchanged game and the C library. For each WRAP below, the build passes
-// --wrap to the linker, which sends the game's calls here.
+// The shim's part for IPC objects.
 //
 //   names       IPC names get the room's name in front, so runs stay apart, and are reported
 //   semaphores  each taking and giving back is reported with the board's checksum
-//   chance      random numbers, and the clocks that games seed them from, follow GOLDCHASE_SEED
-//   pauses      short sleeps are cut a hundredfold, down to a millisecond
-//   signals     reach only the room's own processes
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <mqueue.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -20,19 +14,16 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <string_view>
 
-#include "kit.h"
-
-#define WRAP(result, name, ...)                \
-  extern "C" result __real_##name(__VA_ARGS__); \
-  extern "C" result __wrap_##name(__VA_ARGS__)
+#include "shim.h"
 
 using goldchase_kit::event;
+using goldchase_kit::noted;
 
 const char* goldchase_kit::shim_offers() { return "notices locks objects"; }
 
@@ -129,7 +120,32 @@ struct {
   }
 } segment;
 
-// The first semaphore that a game opens is taken to guard the board, and any other counts as a lock
+// A semaphore is no lock if other processes cannot see it, or if it was made to let several in, as
+// one that counts free seats is. Such semaphores are not reported.
+sem_t* no_locks[32];
+std::atomic<unsigned> no_lock_count;
+
+// An unnamed semaphore is known by its place in its page, which is the same in every process.
+long place_of(sem_t* semaphore) { return reinterpret_cast<uintptr_t>(semaphore) % getpagesize(); }
+
+bool is_listed(sem_t* semaphore) { return std::count(no_locks, std::end(no_locks), semaphore); }
+
+void list_as_no_lock(sem_t* semaphore) {
+  if (!is_listed(semaphore)) no_locks[no_lock_count++ % std::size(no_locks)] = semaphore;
+}
+
+bool in_shared_memory(const void* address) {
+  FILE* maps = fopen("/proc/self/maps", "re");
+  if (!maps) return true;
+  const uintptr_t at = reinterpret_cast<uintptr_t>(address);
+  unsigned long start, end;
+  char mode[5] = "";
+  while (fscanf(maps, "%lx-%lx %4s%*[^\n]", &start, &end, mode) == 3 && end <= at) {}
+  fclose(maps);
+  return mode[3] == 's';
+}
+
+// The first lock that a game opens or takes is held to guard the board, and any other counts too
 // while the main thread holds it. Other threads wait on semaphores to be woken, and lock just to
 // draw, so they are reported only when they have changed the board under the guard.
 sem_t* guard;
@@ -140,12 +156,17 @@ thread_local Checksum when_taken;
 
 bool in_main_thread() { return syscall(SYS_gettid) == getpid(); }
 
+bool is_lock(sem_t* semaphore) {
+  return semaphore == guard || !(is_listed(semaphore) || noted("place", place_of(semaphore)));
+}
+
 int taken(sem_t* semaphore, int result) {
-  if (result != 0) return result;
+  if (result != 0 || !is_lock(semaphore)) return result;
   if (!in_main_thread()) {
     if (semaphore == guard) when_taken = of_board();
     return 0;
   }
+  if (!guard) guard = semaphore;
   for (auto& slot : held) {
     sem_t* empty = nullptr;
     if (!slot.compare_exchange_strong(empty, semaphore)) continue;
@@ -211,7 +232,12 @@ WRAP(sem_t*, sem_open, const char* name, int flags, ...) {
   sem_t* semaphore = value == 0 ? __real_sem_open(own.name, flags | O_EXCL, mode, 0) : SEM_FAILED;
   const bool made_locked = semaphore != SEM_FAILED;
   if (!made_locked) semaphore = __real_sem_open(own.name, flags, mode, value);
-  if (semaphore != SEM_FAILED && (!guard || strcmp(guard_name, own.name) == 0)) {
+  if (semaphore == SEM_FAILED) return semaphore;
+  std::replace(no_locks, std::end(no_locks), semaphore, (sem_t*)nullptr);  // the address may be used again
+  const long name_hash = std::hash<std::string_view>()(own.name);
+  if (noted("name", name_hash, value > 1 ? O_CREAT : 0)) {
+    list_as_no_lock(semaphore);
+  } else if (!guard || strcmp(guard_name, own.name) == 0) {
     guard = semaphore;
     strcpy(guard_name, own.name);
     if (made_locked) taken(semaphore, 0);
@@ -221,7 +247,11 @@ WRAP(sem_t*, sem_open, const char* name, int flags, ...) {
 
 WRAP(int, sem_init, sem_t* semaphore, int shared, unsigned value) {
   const int result = __real_sem_init(semaphore, shared, value);
-  return shared && value == 0 && !guard ? taken(semaphore, result) : result;
+  if (!shared || !in_shared_memory(semaphore)) list_as_no_lock(semaphore);
+  else if (value > 1) noted("place", place_of(semaphore), O_CREAT);
+  else if (!guard && value == 0) taken(semaphore, result);
+  else if (!guard) guard = semaphore;
+  return result;
 }
 
 WRAP(int, sem_wait, sem_t* semaphore) {
@@ -240,102 +270,8 @@ WRAP(int, sem_post, sem_t* semaphore) {
   return __real_sem_post(semaphore);
 }
 
-// ---- chance ----
-
-namespace {
-
-std::atomic<uint64_t> chance;
-std::atomic<int64_t> clock_ns;
-
-// splitmix64. Each call differs, so a game that reseeds inside a retry loop still gets out of it.
-uint32_t next_chance() {
-  uint64_t mixed = chance += 0x9e3779b97f4a7c15;
-  mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
-  mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
-  return (mixed ^ mixed >> 31) >> 32;
-}
-
-// The wall clock starts at a moment in 2036 or 2037 that the seed picks, and ticks when read.
-int64_t read_clock() { return clock_ns += 1000003; }
-
-}  // namespace
-
-WRAP(void, srand, unsigned) { __real_srand(next_chance()); }
-WRAP(void, srandom, unsigned) { __real_srandom(next_chance()); }
-WRAP(void, srand48, long) { __real_srand48(next_chance()); }
-
-// std::random_device::operator() and std::chrono::system_clock::now
-WRAP(unsigned, _ZNSt13random_device9_M_getvalEv, void*) { return next_chance(); }
-WRAP(int64_t, _ZNSt6chrono3_V212system_clock3nowEv, void) { return read_clock(); }
-
-WRAP(time_t, time, time_t* result) {
-  const time_t now = read_clock() / 1000000000;
-  if (result) *result = now;
-  return now;
-}
-
-// ---- pauses ----
-
-WRAP(int, nanosleep, const timespec* asked, timespec* left) {
-  if (asked->tv_sec > 5) return __real_nanosleep(asked, left);
-  const int64_t ns = asked->tv_sec * 1000000000 + asked->tv_nsec;
-  const timespec brief = {0, long(std::min(ns, std::max<int64_t>(ns / 100, 1000000)))};
-  clock_ns += ns;
-  return __real_nanosleep(&brief, left);
-}
-
-WRAP(int, usleep, useconds_t us) {
-  const timespec asked = {time_t(us / 1000000), long(us % 1000000) * 1000};
-  return __wrap_nanosleep(&asked, nullptr);
-}
-
-WRAP(unsigned, sleep, unsigned seconds) {
-  timespec pause = {time_t(seconds), 0};
-  return __wrap_nanosleep(&pause, &pause) == 0 ? 0 : pause.tv_sec;
-}
-
-// ---- signals ----
-
-namespace {
-
-// Each process of the room leaves a file named after its pid in GOLDCHASE_PIDS.
-int pids = -1;
-
-int pid_file(pid_t pid, int flags) {
-  char name[16];
-  snprintf(name, sizeof name, "%d", pid);
-  const int fd = openat(pids, name, flags | O_RDONLY, 0600);
-  return fd < 0 ? -1 : close(fd);
-}
-
-bool is_stranger(pid_t pid) {
-  if (pids < 0 || pid == 0 || pid_file(abs(pid), 0) == 0) return false;
-  errno = ESRCH;
-  return true;
-}
-
-}  // namespace
-
-WRAP(int, kill, pid_t pid, int number) { return is_stranger(pid) ? -1 : __real_kill(pid, number); }
-
-WRAP(int, sigqueue, pid_t pid, int number, sigval value) {
-  return is_stranger(pid) ? -1 : __real_sigqueue(pid, number, value);
-}
-
-WRAP(pid_t, fork, void) {
-  const pid_t pid = __real_fork();
-  if (pid >= 0) pid_file(pid ? pid : getpid(), O_CREAT);
-  return pid;
-}
-
 [[gnu::constructor(102)]] static void begin() {
   make_crc_table();
   segment.fd = -1;
   if (const char* name = getenv("GOLDCHASE_ROOM")) room = name;
-  if (const char* seed = getenv("GOLDCHASE_SEED")) chance = strtoull(seed, nullptr, 10);
-  clock_ns = (2083000000 + next_chance() % 60000000) * int64_t(1000000000);
-  __wrap_srand(0);
-  __wrap_srand48(0);
-  if (const char* folder = getenv("GOLDCHASE_PIDS")) pids = open(folder, O_DIRECTORY | O_CLOEXEC);
-  pid_file(getpid(), O_CREAT);
 }
