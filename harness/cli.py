@@ -81,11 +81,15 @@ def _run(arguments: argparse.Namespace) -> int:
         runner.grade(e.name, e.outcomes, weights, settings, options.repeat(arguments, e.arguments))
         for e in entries
     ]
-    try:
-        for name, path in files.items():
+    unwritten = []
+    for name, path in files.items():
+        try:
             path.write_text(FORMATS[name][1](grades, settings.seed), encoding="utf-8", newline="")
-    finally:
-        terminal.show(grades, settings.seed)
+        except OSError as error:
+            unwritten.append(f"--{name}: cannot write {path}: {error.strerror}")
+    terminal.show(grades, settings.seed)
+    if unwritten:
+        raise Refusal("; ".join(unwritten))
     return _status(grades)
 
 
@@ -100,7 +104,7 @@ def _choose(arguments: argparse.Namespace) -> list[Check]:
     for path in arguments.load:
         try:
             runpy.run_path(path)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             cause = error if isinstance(error, Refusal | OSError | SyntaxError) else describe(error)
             raise Refusal(f"cannot load {path}: {cause}") from None
     loaded = [check.name for check in select(["all"]) if check not in built_in]

@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from os.path import abspath, isfile
+from os.path import abspath, exists, isfile
 from pathlib import Path
 
 from harness.board import Layout
@@ -74,5 +74,10 @@ def _split(command: str) -> tuple[str, ...]:
     if not found:
         advice = f"write it as ./{program}" if shutil.which(f"./{program}") else "check the path"
         raise Refusal(f"cannot run {program}: no such program, or not executable; {advice}")
-    pinned = [abspath(word) if word != MAP_NAME and isfile(word) else word for word in arguments]
-    return (abspath(found), *pinned)
+
+    def is_path(word: str) -> bool:
+        # A plain word, as in `--renderer test`, may match a file by chance. A script comes first.
+        plain = "/" not in word and "." not in word
+        return word == arguments[0] and isfile(word) if plain else word != MAP_NAME and exists(word)
+
+    return (abspath(found), *(abspath(word) if is_path(word) else word for word in arguments))

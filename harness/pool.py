@@ -82,7 +82,7 @@ def _work(job: Callable[[], object], pipe: Any) -> None:
         try:
             with adopting_orphans():
                 result = job()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             result = RuntimeError(describe(error))
         pipe.send(result)
         signal.pthread_sigmask(signal.SIG_BLOCK, interrupts())

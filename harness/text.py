@@ -13,6 +13,11 @@ def printable(text: str) -> str:
     )
 
 
+def marks(points: float) -> str:
+    """In full, and a whole number without a point."""
+    return f"{points:.15g}"
+
+
 def count(number: int, noun: str) -> str:
     """'no notices', '1 notice', '2 notices'."""
     return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from xml.etree import ElementTree
 
 from harness.results import STATUSES, Grade
+from harness.text import marks
 
 JUNIT_TAGS = {"fail": "failure", "skip": "skipped", "error": "error"}
 
@@ -85,9 +86,8 @@ def as_csv(grades: Sequence[Grade], seed: int) -> str:
         name = "'" * grade.name.lstrip().startswith(tuple("=+-@")) + grade.name
         counts = [len(grade.having(status)) for status in STATUSES]
         statuses = [result.status for result in grade.results]
-        writer.writerow(
-            [name, f"{grade.score:g}", f"{grade.max_score:g}", *counts, seed, *statuses]
-        )
+        scores = marks(grade.score), marks(grade.max_score)
+        writer.writerow([name, *scores, *counts, seed, *statuses])
     return text.getvalue()
 
 

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from harness.checks.registry import Check
 from harness.results import STATUSES, Grade, Result
+from harness.text import marks
 
 STYLES = {"pass": "green", "fail": "bold red", "skip": "yellow", "error": "bold magenta"}
 WORDS = {"pass": "passed", "fail": "failed", "skip": "skipped", "error": "in error"}
@@ -60,7 +61,7 @@ def list_checks(checks: Sequence[Check], weights: Mapping[str, float]) -> None:
     table = _grid("check", "group", "weight", "rule")
     table.columns[0].no_wrap = True
     for check in checks:
-        table.add_row(check.name, check.group, f"{weights[check.name]:g}", check.title)
+        table.add_row(check.name, check.group, marks(weights[check.name]), check.title)
     _console().print(table)
 
 
@@ -80,7 +81,7 @@ def show(grades: Sequence[Grade], seed: int) -> None:
         grade = grades[0]
         counts = [f"{len(found)} {WORDS[s]}" for s in STATUSES if (found := grade.having(s))]
         style = STYLES["fail" if grade.having("fail", "error") else "pass"]
-        score = f"Score {grade.score:g} of {grade.max_score:g}, seed {seed}."
+        score = f"Score {marks(grade.score)} of {marks(grade.max_score)}, seed {seed}."
         console.print(Text.assemble((", ".join(counts) + ".", style), " ", score))
 
 
@@ -137,6 +138,6 @@ def _show_class(console: Console, grades: Sequence[Grade]) -> None:
     for grade in grades:
         failed = grade.having("fail", "error")
         names = Text(" ".join(result.name for result in failed), style="red")
-        score = Text(f"{grade.score:g}/{grade.max_score:g}", style="" if failed else "green")
+        score = Text(f"{marks(grade.score)}/{marks(grade.max_score)}", "" if failed else "green")
         table.add_row(Text(grade.name), score, str(len(grade.having("skip")) or ""), names)
     console.print(table)

@@ -80,6 +80,28 @@ def test_a_failed_walk_is_cut_short_and_its_command_repeats_it(toolchain, tmp_pa
     assert again["random-walk"]["boards"] == walk["boards"]
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_report_that_cannot_be_written_costs_no_other(tmp_path):
+    done = run("--checks", "start", "--json", "/dev/full", "--csv", "out.csv", cwd=tmp_path)
+    assert done.returncode == 2 and "--json: cannot write /dev/full: No space" in done.stderr
+    assert (tmp_path / "out.csv").read_text().startswith("name,score") and "Score" in done.stdout
+
+
+def test_paths_in_a_command_are_pinned_and_plain_words_are_not(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ["script", "test", "a.ini", "mymap.txt"]:
+        Path(name).touch()
+    here = os.getcwd()
+    words = Game.from_command("sh script . a.ini --renderer test mymap.txt").first[1:]
+    assert words == (f"{here}/script", here, f"{here}/a.ini", "--renderer", "test", "mymap.txt")
+
+
+def test_a_loaded_file_that_exits_is_no_success(tmp_path):
+    (tmp_path / "course.py").write_text("raise SystemExit(0)")
+    done = run("--load", "course.py", cwd=tmp_path)
+    assert done.returncode == 2 and "cannot load course.py: SystemExit" in done.stderr
+
+
 def example(name):
     """A code block of the manual, which begins with this comment."""
     page = (ROOT / "docs" / "checks.md").read_text(encoding="utf-8")
