@@ -1,5 +1,7 @@
 """The ways in which a check ends short of passing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from harness.script import Script
@@ -21,10 +23,21 @@ class Failure(AssertionError):
     output: str = ""
     script: Script = field(default_factory=Script)
     replayable: bool = False  # the script alone brings it about again
+    astray: bool = False  # a key did not take its player where it should
 
     def __str__(self) -> str:
         keys = f"Keys: {self.script.brief()}" if self.script.steps else ""
         return "\n".join(filter(None, [self.message, self.boards, keys, self.output, self.hint]))
+
+
+@contextmanager
+def prefacing(words: str) -> Iterator[None]:
+    """Begin the message of any failure in this block with these words."""
+    try:
+        yield
+    except Failure as failure:
+        failure.message = f"{words} {failure.message}"
+        raise
 
 
 class Hang(Failure):

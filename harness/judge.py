@@ -98,8 +98,19 @@ def move(model: Model, move: Move, board: bytes) -> tuple[Move | None, Failure |
             check = "sharing"
     elif made and made.target == move.source and move.kind in (Kind.GOLD, Kind.FOOL):
         check = "edge-squares" if _at_edge(model, move) else check
+    astray = made is not None and made.target != move.target
+    if made and move.key in DIRECTIONS and _took_another_direction(model, move, made):
+        check = "move"
     message = f"{describe(model, move)}, but {_whereabouts(model, move, board)}."
-    return made, Failure(message, check, fatal=made is None, boards=boards)
+    return made, Failure(message, check, made is None, boards=boards, astray=astray)
+
+
+def _took_another_direction(model: Model, move: Move, made: Move) -> bool:
+    return move.source is not None and any(
+        model.layout.beside(move.source, key) == made.target
+        for key in DIRECTIONS
+        if key != move.key
+    )
 
 
 def classic_counters(

@@ -36,15 +36,20 @@ def listed() -> dict[int, Object]:
     return found
 
 
+def mapped(pid: int, prefix: str = "") -> set[int]:
+    """The inodes in /dev/shm that a process has mapped. Names would not do: a semaphore's maker
+    maps it under a temporary one."""
+    with suppress(OSError):
+        lines = Path(f"/proc/{pid}/maps").read_bytes().splitlines()
+        return {int(line.split()[4]) for line in lines if f" {SHM}/{prefix}".encode() in line}
+    return set()
+
+
 def in_use(pid: int) -> set[Object]:
     """What a process has open or mapped, as far as /proc tells."""
-    inodes = set()
+    inodes = mapped(pid)
     found = set()
     with suppress(OSError):
-        # By inode, because a semaphore's maker maps it under a temporary name.
-        for line in Path(f"/proc/{pid}/maps").read_bytes().splitlines():
-            if b" /dev/shm/" in line:
-                inodes.add(int(line.split()[4]))
         for fd in Path(f"/proc/{pid}/fd").iterdir():
             with suppress(OSError):
                 target = fd.readlink()

@@ -257,7 +257,7 @@ class Player:
 
     def quit(self) -> None:
         self._begin_leaving("Q")
-        with self._table.blaming("quit"):
+        with self._table.blaming("creator-quits" if self._table.dismantled() else "quit"):
             self.link.send(b"Q")
             if self.link.receive(alone=False) and self.link.lingers():
                 raise self.link.failure("pressed Q but is still playing")

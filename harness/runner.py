@@ -81,6 +81,9 @@ def grade(
         for witness in reversed(list(weights))
         for owner, failure in outcomes[witness].noted.items()
     }
+    # Keys that go astray on open floor do so at edges and on gold too.
+    wrong_move = outcomes["move"].failure if "move" in weights else None
+    keys_are_broken = wrong_move and wrong_move.astray
     results = []
     for check in map(CHECKS.__getitem__, weights):
         outcome = outcomes[check.name]
@@ -95,6 +98,9 @@ def grade(
                 message, failure = f"Cannot be judged until {failure.check} passes.", None
             else:
                 status, message = "fail", failure.message
+        astray = keys_are_broken and failure and failure.astray
+        if astray and check.name != "move" and not check.every_rule:
+            status, message, failure = "skip", "Cannot be judged until move passes.", None
         evidence = {}
         if failure:
             if failure.replayable:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn, Self
 
-from harness import judge, mapfile
+from harness import judge, mapfile, objects
 from harness.board import Layout
 from harness.failure import Blocked, Failure, Skip
 from harness.game import Game, Settings
@@ -18,7 +18,7 @@ from harness.link import Link
 from harness.model import Model
 from harness.player import Player
 from harness.process import uninterrupted, wait_until
-from harness.protocol import Record, checksum
+from harness.protocol import Object, Record, checksum
 from harness.room import Room
 from harness.script import JOIN, Script, Step
 
@@ -51,7 +51,7 @@ class Table:
         self._name, self._judges = name, judges
         self._charged = False
         self._rooms = 0
-        self._creator: Player | None = None
+        self._shared: set[Object] = set()  # what the first two players both use
 
     def __enter__(self) -> Self:
         return self
@@ -94,12 +94,11 @@ class Table:
     def create(self, layout: Layout, *, steal: bool = False, check: str = "start") -> Player:
         """Start the first player of this room, who should come up with this layout."""
         self.model = Model(layout, steal)
-        self.players, self.had_company = [], False
+        self.players, self.had_company, self._shared = [], False, set()
         link, _, record = self._admit(1, check, first=True)
         self.model.seated.add(1)
         self.judge_deal(record.board, None if check == "start" else check)
-        self._creator = self._seat(1, link, record)
-        return self._creator
+        return self._seat(1, link, record)
 
     def join(self, *, look: bool = True, check: str = "") -> Player:
         """Add a player. With `look`, they then press an idle key, as a person would settle in."""
@@ -107,11 +106,14 @@ class Table:
         wanted = model.free_seat()
         if wanted is None:
             raise ValueError("five players are seated already")
-        if self._creator not in self.players:
-            check = check or "creator-quits"
-        check = check or ("join" if wanted == 2 else "numbers")
-        self.had_company = True
+        if self.dismantled():
+            check = "creator-quits"
+        check = check or ("numbers" if self.had_company else "join")
         link, constructed, record = self._admit(wanted, check, first=False)
+        if self.players and not self.had_company:
+            theirs, ours = (self.room.objects_of([each]) for each in (self.players[0].link, link))
+            self._shared = {thing for thing in theirs & ours if thing.kind in ("shm", "sem")}
+        self.had_company = True
         if self.watches_locks:
             before = link.events.guarded or checksum(constructed)
             self.judge_locks(link, before, record.board, f"Player {wanted} joined", "lock-seats")
@@ -126,6 +128,10 @@ class Table:
         if look:
             player.settle()
         return player
+
+    def dismantled(self) -> set[Object]:
+        """The shared memory and semaphores that the players had in common and that are gone."""
+        return {thing for thing in self._shared if not objects.exists(thing)}
 
     def _admit(self, number: int, check: str, first: bool) -> tuple[Link, bytes, Record]:
         self.script.steps.append(Step(number, JOIN))

@@ -27,8 +27,9 @@ def start(table: Table) -> None:
     """The board has the map's size and walls.
 
     Take the size from the file, and pass Map (board, rows, cols) in that order. The count on the
-    first line is not a row, and spaces at the end of a row are floor. With --command, look in
-    /dev/shm for objects that an earlier game left under the same names.
+    first line is not a row, and spaces at the end of a row are floor. With --source, the build
+    check shows how the game was started. With --command, look in /dev/shm for objects that an
+    earlier game left under the same names.
     """
     table.start(MINE)
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from harness import picture
 from harness.board import GOLD, PLAYERS, SEATS, Layout, bit, masked
+from harness.checks.basics import try_everywhere
 from harness.checks.layouts import ARENA, CLOSET
 from harness.checks.players import meet, pace
 from harness.checks.registry import check
@@ -94,12 +95,12 @@ def same_moment(table: Table) -> None:
     first = table.start(CLOSET)
     second = table.join()
     if "locks" in first.link.events.offers:
-        # A game that moves without the lock would pass or fail here by luck.
         table.watch_locks()
-        pace(table, first)
-        table.watches_locks = False
-        if unlocked := table.noted.get("lock-moves"):
-            raise Blocked(unlocked.message, unlocked)
+    try_everywhere(table, first, Kind.STEP, most=1)
+    table.watches_locks = False
+    # A game that moves without the lock would pass or fail here by luck.
+    if fault := table.noted.get("move") or table.noted.get("lock-moves"):
+        raise Blocked(fault.message, fault)
     meet(second, first, table)
     pace(table, second)
     shares = "sharing" not in table.noted

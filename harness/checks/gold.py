@@ -1,8 +1,11 @@
 """Finding gold, and winning."""
 
-from harness.board import DIRECTIONS, FOOL
+from contextlib import suppress
+
+from harness.board import DIRECTIONS, FOOL, GOLD
 from harness.checks.layouts import MINE
 from harness.checks.registry import check
+from harness.failure import Blocked, prefacing
 from harness.table import Table
 
 
@@ -33,7 +36,12 @@ def win(table: Table) -> None:
     """Carrying the gold off any edge posts the win.
 
     Post "You Won!" at the move that leaves the board, not when the gold is picked up, and handle
-    all four edges.
+    all four edges. Once a player has the real gold, nothing that they step on takes it away.
     """
     for key in DIRECTIONS:
         table.start(MINE).win(key)
+    with suppress(Blocked), prefacing("Player 1 found the real gold, then fool's gold."):
+        player = table.start(MINE)
+        player.fetch(GOLD)
+        player.fetch(FOOL)
+        player.leave()

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from harness import objects
 from harness.board import FOOL
 from harness.checks.basics import try_everywhere
 from harness.checks.layouts import MINE
@@ -31,7 +32,8 @@ def lock_moves(table: Table) -> None:
     """Moves are made while holding the semaphore.
 
     Put sem_wait before the move's first look at the board and sem_post after its last write,
-    picking up gold included.
+    picking up gold included. It must be a semaphore that the processes share, and that lets in one
+    at a time: made with the value 1, and by sem_open or by sem_init in the shared memory.
     """
     _tour(table)
 
@@ -44,7 +46,14 @@ def lock_seats(table: Table) -> None:
     """
     first = table.start(MINE)
     table.watch_locks()
-    table.join().quit()
+    second = table.join()
+    ours, theirs = (objects.mapped(player.link.child.pid, "sem.") for player in (first, second))
+    table.expect(
+        ours & theirs or not (ours and theirs),
+        "Player 2 joined with a semaphore of its own, which keeps nobody out.",
+        hint="Everyone opens the one name, and only the last player out calls sem_unlink.",
+    )
+    second.quit()
     with suppress(Blocked):
         table.join()
         first.win()

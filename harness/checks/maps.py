@@ -4,18 +4,15 @@ from dataclasses import replace
 
 from harness.checks.layouts import CELL, MINE
 from harness.checks.registry import check
-from harness.failure import Failure
+from harness.failure import prefacing
 from harness.table import Table
 
 
 def _expect_refusal(table: Table, what: str, content: str | None) -> None:
     table.open(None if content is None else content.encode())
     link = table.room.spawn(1, first=True)
-    try:
+    with prefacing(f"Given {what}:"):
         started = link.greeting() is not None
-    except Failure as failure:
-        failure.message = f"Given {what}: {failure.message}"
-        raise
     # Told of no map in particular, a game may fall back on one of its own.
     if started and content is None and not table.game.takes("map"):
         return
@@ -69,8 +66,5 @@ def untidy_maps(table: Table) -> None:
         + "\n",
     }.items():
         table.open(content.encode())
-        try:
+        with prefacing(f"Given a map with {what}:"):
             table.create(MINE, check="")
-        except Failure as failure:
-            failure.message = f"Given a map with {what}: {failure.message}"
-            raise

@@ -6,7 +6,7 @@ from harness import picture
 from harness.board import DIRECTIONS, FOOL, GOLD, SEATS, bit, find
 from harness.checks.layouts import CELL, FIELD, MINE
 from harness.checks.registry import check
-from harness.failure import Blocked, Failure
+from harness.failure import Blocked, Failure, prefacing
 from harness.player import Player
 from harness.table import Table
 
@@ -38,11 +38,8 @@ def expect_tidy(table: Table, occasion: str) -> None:
     left = room.objects_of(room.links)
     table.expect(not left, f"{occasion}, and left behind: {room.describe(left)}.")
     room.write_map(FIELD.text().encode())
-    try:
+    with prefacing(f"{occasion}, but the next game did not start afresh."):
         table.create(FIELD, check="")
-    except Failure as failure:
-        failure.message = f"{occasion}, but the next game did not start afresh. {failure.message}"
-        raise
 
 
 @check()
@@ -127,8 +124,9 @@ def sixth_player(table: Table) -> None:
     gone = things - table.room.objects_of([first.link])
     table.expect(not gone, f"The sixth player removed {table.room.describe(gone)}.")
     table.charge_everything()
-    first.look()
-    pace(table, players[-1])
+    with prefacing("A sixth player was refused, and the five could not play on."):
+        first.look()
+        pace(table, players[-1])
 
 
 @check(needs=["shared-board"])
@@ -145,20 +143,30 @@ def quit_(table: Table) -> None:
 
 @check(needs=["shared-board"])
 def creator_quits(table: Table) -> None:
-    """The game outlives its first player.
+    """The game outlives any player but the last.
 
     The last player out unlinks the semaphore and the shared memory, whoever made them.
     """
+
+    def expect_intact(deed: str) -> None:
+        gone = table.dismantled()
+        table.expect(not gone, f"{deed} and removed {table.room.describe(gone)} in mid-game.")
+
     first = table.start(MINE)
     second = table.join()
-    shared = table.room.objects_of([first.link]) & table.room.objects_of([second.link])
     first.quit()
-    gone = shared - table.room.objects_of([second.link])
-    gone = {thing for thing in gone if thing.kind in ("shm", "sem")}
-    table.expect(not gone, f"Player 1 quit and removed {table.room.describe(gone)} in mid-game.")
+    expect_intact("Player 1 quit")
     pace(table, second)
-    table.join()
-    second.look()
+    table.join(check="creator-quits")
+    second.quit()
+    expect_intact("Player 2 quit")
+    with suppress(Blocked):
+        winner = table.start(MINE)
+        other = table.join()
+        winner.win()
+        # A win may end the game for everyone, and then anyone may tidy up.
+        if table.dismantled() and not table.eventually(lambda: other.peek() is None):
+            expect_intact("Player 1 won")
 
 
 @check(needs=["shared-board"])
@@ -181,13 +189,15 @@ def winner_leaves(table: Table) -> None:
 
     Clear the winner's bit from their square and take no more moves from them, as for Q.
     """
-    winner = table.start(MINE)
-    table.join()
+    table.start(MINE)
+    winner = table.join()
     winner.win()
+    if (fault := table.noted.get("win")) and find(table.model.board, bit(winner.number)):
+        raise Blocked(fault.message, fault)  # nothing says that they won
     for key in DIRECTIONS if winner.playing else "":
         record = winner.peek(key=key)
         back = record and find(record.board, bit(winner.number))
-        table.expect(not back, f"Player 1 won, then pressed {key} and is back on the board.")
+        table.expect(not back, f"Player 2 won, then pressed {key} and is back on the board.")
 
 
 @check()

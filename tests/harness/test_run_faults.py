@@ -10,13 +10,14 @@ HABITS = [
     "draws-first welcomes draws-twice draws-when-blocked draws-for-any-key gold-stays fool-stays"
     " map-before-player refuses-with-0 exits-with-1 random-device sleeps",
     "zero-hides-gold waits-after-win refuses-on-screen unmaps reseeds seeds-engine",
-    "last-keeps-lock paints-in-a-thread fool-comes-back scolds",
+    "last-keeps-lock paints-in-a-thread fool-comes-back scolds locks-screen counts-seats",
 ]
 
 CORE_FAULTS = {
     "swaps-size": "start",
     "extra-fool": "placement",
     "leaves-trail": "move",
+    "swaps-keys": "move",
     "no-draw": "draw",
     "ghost": "walls",
     "bumps-loudly": "walls edges",
@@ -28,6 +29,7 @@ CORE_FAULTS = {
     "exits-at-pickup": "real-gold",
     "wins-at-pickup": "win",
     "no-top-exit": "win",
+    "only-creator-wins": "win",
     "fool-wins": "no-false-win",
     "winner-stays": "winner-leaves",
     "private-copy": "shared-board",
@@ -50,8 +52,13 @@ CORE_FAULTS = {
     "spare-post": "lock-released",
 }
 
-# With the checks to run, since these groups wait for what never comes.
+# With the checks that fail and some that pass, since whole groups would take long.
 OTHER_FAULTS = [
+    ("fool-takes-gold", "win", "fools-gold"),
+    ("winner-unlinks", "creator-quits", "winner-leaves"),
+    ("joiner-unlinks", "creator-quits", "join"),
+    ("lets-two-in", "lock-moves", "lock-released"),
+    ("own-semaphore", "lock-seats", "join"),
     ("no-refresh", "live-redraw", "message"),
     ("one-message", "message", "broadcast"),
     ("whisper-to-all", "message", "broadcast"),

@@ -21,6 +21,7 @@
 struct Shared {
   int rows, cols;
   pid_t pids[5];
+  sem_t seats;
   unsigned char board[];
 };
 
@@ -50,6 +51,13 @@ void mask_signals(int how) {
 void lock(bool really = true) {
   mask_signals(SIG_BLOCK);
   if (really) sem_wait(semaphore);
+}
+
+// One that processes cannot share is no lock on the board.
+sem_t* private_semaphore() {
+  sem_t* made = new sem_t;
+  sem_init(made, 1, 1);
+  return made;
 }
 
 void unlock(bool really = true) {
@@ -115,6 +123,7 @@ void remove_objects() {
   game->pids[seat] = 0;
   if (!has("leaks-queue")) mq_unlink(queue_name(seat).c_str());
   if (has("creator-unlinks") ? creator : !others() && !has("leaks")) remove_objects();
+  if (has("joiner-unlinks") ? !creator : has("winner-unlinks") && carrying) remove_objects();
   wake_others();
   if (!has("quits-unlocked") && (others() || !has("last-keeps-lock"))) sem_post(semaphore);
   if (has("unmaps")) munmap(game, game_size);
@@ -124,11 +133,12 @@ void remove_objects() {
 
 void create(const char* path) {
   const MapFile map = read_map(path);
-  semaphore = sem_open(NAME, O_CREAT | O_EXCL, 0600, 0);
+  semaphore = sem_open(NAME, O_CREAT | O_EXCL, 0600, has("lets-two-in") ? 2 : 0);
   if (semaphore == SEM_FAILED) perror("a game is running"), exit(1);
   const int fd = shm_open(NAME, O_RDWR | O_CREAT, 0600);
   ftruncate(fd, game_size = sizeof(Shared) + map.squares.size());
   game = (Shared*)mmap(nullptr, game_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  if (has("counts-seats")) sem_init(&game->seats, 1, 6);
   game->rows = map.rows;
   game->cols = map.cols;
   for (size_t at = 0; at < map.squares.size(); ++at)
@@ -139,6 +149,7 @@ void create(const char* path) {
 }
 
 void attach() {
+  if (has("own-semaphore")) sem_unlink(NAME), sem_open(NAME, O_CREAT, 0600, 1);
   semaphore = sem_open(NAME, 0);
   if (semaphore == SEM_FAILED) perror("no game is running"), exit(1);
   lock();
@@ -195,13 +206,13 @@ const char* step_to(int target) {
   if (board[square] & G_GOLD) {
     misbehave("gold");
     if (!has("gold-stays")) board[square] &= ~G_GOLD;
-    carrying = true;
+    carrying = creator || !has("only-creator-wins");
     return has("silent-gold") ? nullptr : has("wins-at-pickup") ? "You Won!" : "Real gold!";
   }
   if (!(board[square] & G_FOOL)) return nullptr;
   if (!has("fool-stays")) board[square] &= ~G_FOOL;
   if (has("fool-comes-back")) underfoot = G_FOOL;
-  carrying |= has("fool-wins");
+  carrying = has("fool-wins") || (carrying && !has("fool-takes-gold"));
   return has("silent-fool") ? nullptr : "Fool's gold.";
 }
 
@@ -218,6 +229,7 @@ void go(int key) {
     pollfd keys = {3, POLLIN, 0};
     if (poll(&keys, 1, 0) > 0) return;
   }
+  if (has("swaps-keys")) key = key == 'j' ? 'k' : key == 'k' ? 'j' : key;
   const int target = target_of(key);
   if (target < 0 && carrying && !(key == 'k' && has("no-top-exit"))) return win();
   if (target < 0 && has("leaves-without-gold")) leave(true);
@@ -233,7 +245,10 @@ void go(int key) {
   if ((moves && !has("no-draw")) || has("draws-when-blocked")) view->drawMap();
   if (moves && has("draws-twice")) view->drawMap();
   if (moves) wake_others();
+  static sem_t* const screen = private_semaphore();
+  if (has("locks-screen")) sem_wait(screen);
   if (notice) view->postNotice(notice);
+  if (has("locks-screen")) sem_post(screen);
   if (carrying && has("exits-at-pickup")) leave(true);
 }
 
@@ -264,6 +279,7 @@ int main(int argc, char** argv) {
   if ((creator = argc > 1)) create(argv[1]);
   else attach();
   take_seat();
+  if (has("counts-seats")) sem_wait(&game->seats), atexit([] { sem_post(&game->seats); });
   if (has("paints-in-a-thread")) {
     mask_signals(SIG_BLOCK);
     painter = new std::thread([] {
