@@ -1,4 +1,5 @@
 import re
+import signal
 import sys
 
 import pytest
@@ -10,6 +11,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
 )
 settings.load_profile("seeded")
+
+# A background job ignores Ctrl-C, and so would every process that a test starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _POSIX_ONLY = re.compile(
     r"^(import|from) (fcntl|posix_ipc|tests\.support\.(puppet|pty))\b", re.MULTILINE
