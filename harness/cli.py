@@ -133,7 +133,7 @@ def _report_files(arguments: argparse.Namespace) -> dict[str, Path]:
     taken = {Path(path).resolve() for path in [arguments.map, *arguments.load] if path}
     for name, path in files.items():
         if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise Refusal(f"--{name}: cannot write {path}; name a file in a folder that exists")
+            raise Refusal(f"--{name}: cannot write {path}; name a file in a writable folder")
         if path.resolve() in taken and not path.is_char_device():
             raise Refusal(f"--{name}: {path} is already in use in this command; name another file")
         taken.add(path.resolve())

@@ -8,6 +8,7 @@ from harness.checks.basics import try_everywhere
 from harness.checks.layouts import MINE
 from harness.checks.registry import check
 from harness.failure import Blocked
+from harness.link import Link
 from harness.model import Kind
 from harness.table import Table
 
@@ -25,6 +26,13 @@ def _tour(table: Table) -> None:
         first.win()
         for player in table.players.copy():
             player.quit()
+
+
+def _semaphore_was_replaced(*links: Link) -> bool:
+    """Whether two players opened the same names, and yet have no semaphore in common."""
+    names, other_names = ({t for t in link.events.objects if t.kind == "sem"} for link in links)
+    inodes, other_inodes = (objects.mapped(link.child.pid, "sem.") for link in links)
+    return names == other_names and bool(inodes and other_inodes) and not inodes & other_inodes
 
 
 @check(needs=["shared-board"])
@@ -47,9 +55,8 @@ def lock_seats(table: Table) -> None:
     first = table.start(MINE)
     table.watch_locks()
     second = table.join()
-    ours, theirs = (objects.mapped(player.link.child.pid, "sem.") for player in (first, second))
     table.expect(
-        ours & theirs or not (ours and theirs),
+        not _semaphore_was_replaced(first.link, second.link),
         "Player 2 joined with a semaphore of its own, which keeps nobody out.",
         hint="Everyone opens the one name, and only the last player out calls sem_unlink.",
     )

@@ -19,6 +19,10 @@ FLAG = re.compile(r"(?<!\S)(-std=(?:c|gnu)\+\+\w+|-D\w+(?:=\w+)?|-fpermissive)(?
 TEXT_FILE = re.compile(r'"(?:\./)?((?:\.\./)?(?:[\w-]{1,60}/){0,2}[\w-]{1,60}\.(?:txt|map))"', re.A)
 
 
+def _raise(error: OSError) -> None:
+    raise error
+
+
 @dataclass
 class Sources:
     files: dict[PurePosixPath, bytes]
@@ -28,7 +32,7 @@ class Sources:
         """Sources, headers and Makefiles only, so that stale objects and libraries play no part."""
         files: dict[PurePosixPath, bytes] = {}
         room = MOST_BYTES
-        for parent, folders, names in os.walk(folder):
+        for parent, folders, names in os.walk(folder, onerror=_raise):
             folders[:] = sorted(f for f in folders if not f.startswith((".", "__MACOSX", "CMakeF")))
             for path in (Path(parent, name) for name in sorted(names) if name[0] != "."):
                 wanted = path.suffix in UNITS | HEADERS or path.name.lower() in MAKEFILES

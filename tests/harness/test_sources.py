@@ -14,6 +14,11 @@ def sources(files):
     return Sources({PurePosixPath(name): text.encode() for name, text in files.items()})
 
 
+def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(tmp_path):
+    with pytest.raises(OSError):
+        Sources.read(tmp_path / "gone")
+
+
 def test_a_main_in_a_comment_is_no_main():
     files = {"a.cpp": "/* int main() */ // main(", "main.cpp": 'auto s = "//"; int main() {}'}
     assert sources(files).mains() == [MAIN]
