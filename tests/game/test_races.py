@@ -141,7 +141,7 @@ def test_a_driver_that_stops_reading_blocks_only_its_own_player(drive, map_file)
 def test_a_gate_that_was_removed_between_opening_and_locking_is_not_used(room, puppet):
     late = puppet("tiny", trap=Trap("_try_flock", signal.SIGSTOP, armed=True), wait=False)
     late.wait_until_stopped()
-    assert puppet("tiny").quit() == 0
+    assert puppet("no-such-map", wait=False).wait() == 1
     late.signal(signal.SIGCONT)
     assert late.joined()
     assert puppet("tiny").seen.players == [1, 2]
