@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from goldchase import __version__
 from goldchase.errors import Refused
@@ -15,8 +15,8 @@ from goldchase.terminal.text import harmless
 class Parser(argparse.ArgumentParser):
     """Has examples in its help, `--version`, and errors of one line."""
 
-    def __init__(self, prog: str, description: str, epilog: str = "") -> None:
-        super().__init__(prog, description=description, epilog=epilog, formatter_class=_formatter)
+    def __init__(self, prog: str, description: str, epilog: str = "", **inherited: Any) -> None:
+        super().__init__(prog, None, description, epilog, formatter_class=_formatter, **inherited)
         self.add_argument("--version", action="version", version=f"{prog.split()[0]} {__version__}")
 
     def error(self, message: str) -> NoReturn:
