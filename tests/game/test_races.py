@@ -35,6 +35,9 @@ def test_joining_while_the_last_player_leaves_never_splits_the_room(puppet, stop
             leaver = puppet("tiny")
             held = joiner = puppet("tiny", trap=trap, wait=False)
         was_held = eventually(lambda held=held: held.progress()) == "stopped"
+        if stopped == "joiner" and not was_held:  # It is in, with a trap that may yet spring.
+            joiner.kill()
+            break
         if stopped == "leaver":
             joiner = puppet("tiny", wait=False)
         else:
