@@ -161,6 +161,8 @@ def test_any_events_leave_a_sound_game_and_no_key_is_silently_refused(kind, even
     for event in events:
         before = state()
         press(game, [event])
+        if game.quitting:  # The real loop ends here.
+            break
         if isinstance(event, str) and event not in (keys.HOME, keys.END, "r") and state() == before:
             assert game.note, event
         assert 0 <= game.cursor <= rules.length
