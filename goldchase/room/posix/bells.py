@@ -149,6 +149,8 @@ class Bells:
                 os.read(fd, 65536)
             elif fd in self._tokens:
                 self._mourn(fd)
+            else:  # A key. Waking takes the others about as long as our move will, so start now.
+                self.ring()
         self._fresh = True
         return ready
 
