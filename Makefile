@@ -39,6 +39,7 @@ $(VENV)/has-game: pyproject.toml
 	@echo "Setting up $(VENV) ..."
 	@$(PYTHON) -m venv $(VENV)
 	@$(BIN)/pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q goldchase harness mastermind
 	@touch $@
 
 $(VENV)/has-test $(VENV)/has-lint: $(VENV)/has-%: $(VENV)/has-game
