@@ -30,8 +30,8 @@ class Seat:
     """One process on one pty."""
 
     def __init__(self, argv: Sequence[object], size: tuple[int, int], cwd: Path) -> None:
-        self.started = time.perf_counter()
         self.process, self.fd, _ = start_on_pty(argv, *size, cwd=cwd)
+        self.started = time.perf_counter()  # From the exec: our own fork would pad both sides.
 
     def send(self, keys: str) -> float:
         """Type, and return when that was."""
