@@ -84,7 +84,7 @@ class State(NamedTuple):
     """Tries at joining. See `Room.knock`."""
 
     def with_squares(self, squares: tuple[int, ...]) -> "State":
-        """As `_replace` would, at a tenth of the cost."""
+        """As `_replace` would, but quick enough for the path of every move."""
         return tuple.__new__(State, (squares,) + self[1:])  # noqa: RUF005
 
     def moved_since(self, old: "State") -> list[int]:
