@@ -181,6 +181,14 @@ def test_help(terminal):
     pty.until(lambda: own_marker(pty) and "steal it" not in pty.text)
 
 
+@pytest.mark.parametrize(("rows", "cols"), [(5, 16), (9, 30), (14, 50)])
+def test_help_in_a_small_window_still_reaches_its_last_key(terminal, rows, cols):
+    pty = terminal("tiny", rows=rows, cols=cols)
+    pty.send("?")
+    pty.expect("Esc goes back")
+    assert re.search("Q:? quit", pty.text)
+
+
 def test_a_spectator_follows_and_pans(terminal, map_file):
     path = map_file(0, *[" "] * 300)
     script = Script(path, 2, players=2)

@@ -63,6 +63,7 @@ class CursesMap(Map):
 
     def postNotice(self, text: str) -> None:
         self._panels.note(text)
+        self._gold_key = 0, 0  # Gold that was taken and dropped has moved, yet counts the same.
         self._panels_stale = True
 
     def getKey(self) -> str | None:

@@ -16,6 +16,7 @@ b: message to all (Enter sends, Esc cancels)
 PgUp, PgDn: earlier notices
 r: next round, after a win
 Q: quit"""
+BRIEF_HELP = ("Real $ to exit", "arrows move", "b, m talk", "r round, Q quit")
 STEAL_HELP = "Step on whoever has the real gold to steal it."
 WATCHER_HELP = """\
 You are watching. Only one $ is real gold, and the first to carry it out of an exit wins.
@@ -181,17 +182,16 @@ class Panels:
             paragraphs.insert(1, STEAL_HELP)
         paragraphs.append(f"Others join with: goldchase --room {view.room}")
         columns = min(terminal.cols, 56)
-        groups = [wrap(paragraph, columns) for paragraph in paragraphs]
-        lines = [line for group in groups for line in (*group, "")][:-1]
-        if len(lines) >= terminal.rows:
-            lines = [line for line in lines if line]
-        if len(lines) >= terminal.rows:  # The keys matter most.
-            lines = lines[len(groups[0]) :]
+        brief = _WATCHER_KEYS[2:] if view.watching else BRIEF_HELP
+        for wording in ("\n\n".join(paragraphs).split("\n"), paragraphs, brief):
+            lines = [line for paragraph in wording for line in wrap(paragraph, columns)]
+            if len(lines) < terminal.rows:
+                break
         terminal.window.erase()
         top = max(0, (terminal.rows - 1 - len(lines)) // 2)
         for offset, line in enumerate(lines[: terminal.rows - 1]):
             terminal.put(top + offset, (terminal.cols - columns) // 2, line)
-        terminal.put(terminal.rows - 1, 0, "Esc or ? goes back", terminal.style(bold=True))
+        terminal.put(terminal.rows - 1, 0, "Esc goes back", terminal.style(bold=True))
 
     def _colour(self, number: int) -> int:
         return self._terminal.style(COLOURS[(number - 1) % len(COLOURS)])
