@@ -1,5 +1,6 @@
 """The board's bits and geometry. A square is an index into the board's bytes, row by row."""
 
+import re
 from array import array
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -19,6 +20,7 @@ UP, DOWN, LEFT, RIGHT = (-1, 0), (1, 0), (0, -1), (0, 1)
 
 ONLY_WALLS = bytes(bits & WALL for bits in range(256))
 """A table for `bytes.translate`."""
+_ONE_IF_GOLD = bytes(bool(bits & (GOLD | FOOL)) for bits in range(256))
 
 
 class Mine(NamedTuple):
@@ -39,6 +41,12 @@ def neighbour(square: int, direction: Direction, rows: int, cols: int) -> int:
     """The next square in a direction, or NOWHERE past the edge."""
     row, col = square // cols + direction[0], square % cols + direction[1]
     return row * cols + col if 0 <= row < rows and 0 <= col < cols else NOWHERE
+
+
+def gold_squares(board: memoryview) -> Iterator[int]:
+    """Where gold of either kind lies."""
+    marks = bytes(board).translate(_ONE_IF_GOLD)
+    return (match.start() for match in re.finditer(b"\1", marks))
 
 
 class Grid:

@@ -112,14 +112,12 @@ def _run() -> int:
 
 
 def _request(options: argparse.Namespace) -> door.Request:
-    name = harmless(options.name or "").strip()
-    request = door.Request(options.room, seed=options.seed, steal=options.steal)
-    if options.renderer == "bot":
-        request = request._replace(role="bot", bot_limit=options.bots or SEATS)
-    elif options.watch:
-        request = request._replace(role="spectator")
-    default = "bot" if request.role == "bot" else "" if name else harmless(_login_name())
-    return request._replace(name=(name or default)[:MAX_NAME])
+    bot = options.renderer == "bot"
+    name = harmless(options.name or "").strip() or ("bot" if bot else harmless(_login_name()))
+    request = door.Request(options.room, "person", name[:MAX_NAME], options.seed, options.steal)
+    if bot:
+        return request._replace(role="bot", bot_limit=options.bots or SEATS)
+    return request._replace(role="spectator") if options.watch else request
 
 
 def _login_name() -> str:

@@ -1,11 +1,10 @@
 """A Map that plays by itself. The board that it is given shows all gold alike."""
 
-import re
 import time
 from random import Random
 
 from goldchase import paths
-from goldchase.board import FOOL, GOLD, NOWHERE, ONLY_WALLS, WALL, Grid, neighbour
+from goldchase.board import FOOL, GOLD, NOWHERE, ONLY_WALLS, WALL, Grid, gold_squares, neighbour
 from goldchase.controls import STEPS
 from goldchase.render.base import Map, View
 
@@ -15,7 +14,6 @@ THINK_SECONDS = (0.3, 0.6)
 START_SECONDS = (1.5, 2.5)
 """At the start of a round, while people look for their markers."""
 
-_ANY_GOLD = re.compile(b"[\\x%02x-\\xff]" % GOLD)
 _LOOKAHEAD = 6
 
 
@@ -84,8 +82,7 @@ class BotMap(Map):
     def _plan(self, here: int) -> list[int]:
         view = self.view
         if view.carrier is None:
-            gold = (match.start() for match in _ANY_GOLD.finditer(self.board))
-            return paths.shortest(self._grid, here, gold)
+            return paths.shortest(self._grid, here, gold_squares(self.board))
         if view.carrier != view.number:
             return paths.shortest(self._grid, here, [view.squares[view.carrier - 1]])
         clear = paths.shortest(self._grid, here, view.exits, self._danger())

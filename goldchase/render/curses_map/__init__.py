@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Sequence
 
-from goldchase.board import FOOL, GOLD, NOWHERE
+from goldchase.board import NOWHERE, gold_squares
 from goldchase.controls import DIRECTIONS, Mode
 from goldchase.errors import Refused
 from goldchase.render.base import Map, View
@@ -15,7 +15,6 @@ from goldchase.terminal import keys, screen
 
 MIN_ROWS, MIN_COLS = 5, 16
 
-_GOLD_ONLY = bytes(bool(bits & (GOLD | FOOL)) for bits in range(256))
 _PLENTY = 200
 """With more gold than this on the board, nobody needs pointing to it."""
 _FRAME_SECONDS = 0.03
@@ -182,6 +181,5 @@ class CursesMap(Map):
         if key != self._gold_key:
             self._gold_key, self._gold = key, ()
             if self.view.gold_left <= _PLENTY:
-                marks = bytes(self.board).translate(_GOLD_ONLY)
-                self._gold = [match.start() for match in re.finditer(b"\1", marks)]
+                self._gold = list(gold_squares(self.board))
         return self._gold
