@@ -10,6 +10,7 @@ import pytest
 from tests.support import pty as keys
 from tests.support.driver import GOLDCHASE
 from tests.support.pty import Pty
+from tests.support.puppet import ARM, Trap
 from tests.support.rooms import ON_LINUX, audit, eventually, leftovers
 from tests.support.seeded import Script
 
@@ -162,6 +163,15 @@ def test_chat_while_the_board_stays_live(terminal):
     assert not bob.screen.title
     ann.send("m4hello\r")
     ann.expect("Not sent: there is no player 4")
+
+
+def test_a_message_that_a_stopped_player_held_up_is_not_shown_as_sent(terminal, puppet):
+    pty, holder = terminal(*GAME), puppet(trap=Trap("commit", signal.SIGSTOP))
+    holder.send(ARM + "bx\n")
+    holder.wait_until_stopped()
+    pty.send("bhello\r")
+    pty.expect("Not sent: the game is waiting for a stopped player")
+    assert "You to all" not in pty.text
 
 
 def test_long_messages_wrap_and_old_ones_can_be_paged_back(terminal):

@@ -49,8 +49,10 @@ class Panels:
 
     def note_sent(self, sent: Draft) -> None:
         """Show the player their own message."""
-        absent = self._absent(sent)
-        self.note(f"Not sent: {absent}." if absent else f"You to {self._whom(sent)}: {sent.text}")
+        why = (
+            "the game is waiting for a stopped player" if self._view.stalled else self._absent(sent)
+        )
+        self.note(f"Not sent: {why}." if why else f"You to {self._whom(sent)}: {sent.text}")
 
     def scroll(self, lines: int) -> None:
         """Look back through the log, or forward again."""
