@@ -11,8 +11,9 @@ import time
 from pathlib import Path
 
 from benchmarks import Row
-from harness import Game, Settings, Table, mapfile
-from harness.protocol import HEAD
+from harness import Game, Settings, Table
+from harness.spec import mapfile
+from harness.spec.protocol import HEAD
 
 REFERENCE = Path(__file__).parent.parent / "tests" / "harness" / "reference"
 # One fault for each submission in turn; the first has none.

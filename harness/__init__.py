@@ -1,12 +1,12 @@
 """Tests and grades any Gold Chase that speaks the TestMap protocol. These names are its API."""
 
-from harness.board import FOOL, GOLD, PLAYERS, WALL, Layout
 from harness.checks.layouts import CELL, FIELD, MINE
 from harness.checks.registry import check
-from harness.failure import Failure, Skip
-from harness.game import Game, Settings
-from harness.player import Player
-from harness.table import Table
+from harness.driver.game import Game, Settings
+from harness.play.player import Player
+from harness.play.table import Table
+from harness.spec.board import FOOL, GOLD, PLAYERS, WALL, Layout
+from harness.spec.failure import Failure, Skip
 
 __all__ = [
     "CELL",

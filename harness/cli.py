@@ -10,17 +10,19 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from harness import batch, mapfile, options, runner
+from harness import options
 from harness.checks.registry import BUILD, Check, groups, select
 from harness.cpp import KIT, submission
 from harness.cpp.build import Toolchain
-from harness.failure import Refusal
-from harness.game import Game, Settings
-from harness.pool import Interrupted, describe, stop_on_signals
+from harness.driver.game import Game, Settings
+from harness.grading import batch, runner
+from harness.grading.pool import Interrupted, describe, stop_on_signals
+from harness.grading.results import Grade
 from harness.report import terminal
 from harness.report.files import FORMATS
-from harness.results import Grade
-from harness.text import printable
+from harness.spec import mapfile
+from harness.spec.failure import Refusal
+from harness.spec.text import printable
 
 WINDOWS = "the harness needs fork, which Windows lacks; run it under WSL (wsl --install)"
 

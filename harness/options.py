@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import PackageNotFoundError, version
 from typing import NoReturn
 
-from harness.failure import Refusal
-from harness.game import Settings
+from harness.driver.game import Settings
 from harness.report.files import FORMATS
-from harness.script import Script
+from harness.spec.failure import Refusal
+from harness.spec.script import Script
 
 PROGRAM = "goldchase-harness"
 ABOUT = """\

@@ -6,9 +6,9 @@ import pytest
 
 from harness.cpp import submission
 from harness.cpp.build import Toolchain
-from harness.failure import Refusal
-from harness.game import Game, Settings
-from harness.table import Table
+from harness.driver.game import Game, Settings
+from harness.play.table import Table
+from harness.spec.failure import Refusal
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

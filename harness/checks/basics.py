@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from harness.board import DIRECTIONS, GOLD, Layout, find
 from harness.checks.layouts import CELL, FIELD, MINE
 from harness.checks.registry import check
-from harness.model import Kind
-from harness.player import Player
-from harness.table import Table
+from harness.play.player import Player
+from harness.play.table import Table
+from harness.spec.board import DIRECTIONS, GOLD, Layout, find
+from harness.spec.model import Kind
 
 
 @check(needs=())

@@ -4,18 +4,18 @@ import random
 from collections.abc import Callable
 from contextlib import suppress
 
-from harness import picture
-from harness.board import GOLD, PLAYERS, SEATS, Layout, bit, masked
 from harness.checks.basics import try_everywhere
 from harness.checks.layouts import ARENA, CLOSET
 from harness.checks.players import meet, pace
 from harness.checks.registry import check
-from harness.failure import Blocked, Failure, Hang
-from harness.model import Kind
-from harness.player import Player
-from harness.script import JOIN, Script
-from harness.shrink import shrink
-from harness.table import Table
+from harness.play.player import Player
+from harness.play.shrink import shrink
+from harness.play.table import Table
+from harness.spec import picture
+from harness.spec.board import GOLD, PLAYERS, SEATS, Layout, bit, masked
+from harness.spec.failure import Blocked, Failure, Hang
+from harness.spec.model import Kind
+from harness.spec.script import JOIN, Script
 
 COMINGS = 16  # joins and quits in a walk of any length: each costs a process
 BURST, BURSTS = 100, 4

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from harness.board import DIRECTIONS, FOOL, GOLD
 from harness.checks.layouts import MINE
 from harness.checks.registry import check
-from harness.failure import Blocked, prefacing
-from harness.table import Table
+from harness.play.table import Table
+from harness.spec.board import DIRECTIONS, FOOL, GOLD
+from harness.spec.failure import Blocked, prefacing
 
 
 @check(needs=["move"])

@@ -5,8 +5,8 @@ gold, since classic games differ on a count of 0. No single square cuts any of t
 player or one piece of gold never bars the way.
 """
 
-from harness.board import Layout
-from harness.mapfile import parse
+from harness.spec.board import Layout
+from harness.spec.mapfile import parse
 
 
 def _draw(gold: int, *rows: str) -> Layout:

@@ -3,9 +3,9 @@
 from harness.checks.layouts import MINE
 from harness.checks.players import expect_tidy, pace
 from harness.checks.registry import check
-from harness.player import Player
-from harness.table import Table
-from harness.unix import signal
+from harness.driver.unix import signal
+from harness.play.player import Player
+from harness.play.table import Table
 
 
 def _settle(table: Table) -> dict[Player, int]:

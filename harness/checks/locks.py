@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
-from harness import objects
-from harness.board import FOOL
 from harness.checks.basics import try_everywhere
 from harness.checks.layouts import MINE
 from harness.checks.registry import check
-from harness.failure import Blocked
-from harness.link import Link
-from harness.model import Kind
-from harness.table import Table
+from harness.driver import objects
+from harness.driver.link import Link
+from harness.play.table import Table
+from harness.spec.board import FOOL
+from harness.spec.failure import Blocked
+from harness.spec.model import Kind
 
 
 def _tour(table: Table) -> None:

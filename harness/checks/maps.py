@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from harness.checks.layouts import CELL, MINE
 from harness.checks.registry import check
-from harness.failure import prefacing
-from harness.table import Table
+from harness.play.table import Table
+from harness.spec.failure import prefacing
 
 
 def _expect_refusal(table: Table, what: str, content: str | None) -> None:

@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
-from harness import picture
-from harness.board import DIRECTIONS, FOOL, GOLD, SEATS, bit, find
 from harness.checks.layouts import CELL, FIELD, MINE
 from harness.checks.registry import check
-from harness.failure import Blocked, Failure, prefacing
-from harness.player import Player
-from harness.table import Table
+from harness.play.player import Player
+from harness.play.table import Table
+from harness.spec import picture
+from harness.spec.board import DIRECTIONS, FOOL, GOLD, SEATS, bit, find
+from harness.spec.failure import Blocked, Failure, prefacing
 
 
 def pace(table: Table, player: Player) -> None:

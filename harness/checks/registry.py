@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from harness.failure import Refusal
-from harness.table import Table
+from harness.play.table import Table
+from harness.spec.failure import Refusal
 
 Play = Callable[[Table], None]
 BUILD = "build"

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from harness.board import ANY_GOLD, FOOL, GOLD, PLAYERS, SEATS, find
 from harness.checks.deep import wander
 from harness.checks.layouts import ARENA, CELL, FIELD, MINE
 from harness.checks.players import expect_tidy, meet, pace
 from harness.checks.registry import check
-from harness.failure import Skip
-from harness.mapfile import parse
-from harness.table import Table
-from harness.unix import signal
+from harness.driver.unix import signal
+from harness.play.table import Table
+from harness.spec.board import ANY_GOLD, FOOL, GOLD, PLAYERS, SEATS, find
+from harness.spec.failure import Skip
+from harness.spec.mapfile import parse
 
 
 @check("strict", needs=["shared-board"])

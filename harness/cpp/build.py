@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 
 from harness.cpp import KIT
 from harness.cpp.sources import GIVEN, HEADERS, UNITS, Sources
-from harness.failure import Failure, Hang, Refusal
-from harness.process import Child, uninterrupted, wait_until
+from harness.driver.process import Child, uninterrupted, wait_until
+from harness.spec.failure import Failure, Hang, Refusal
 
 SECONDS, MEGABYTES = 120, 2048
 STANDARDS = ["-std=gnu++17", "-std=gnu++11", "-std=gnu++98", "-std=gnu++20"]

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from harness.failure import Failure
+from harness.spec.failure import Failure
 
 UNITS = {".cpp", ".cc", ".cxx", ".c++", ".C", ".c"}
 HEADERS = {".h", ".hpp", ".hh", ".hxx", ".inc", ".ipp", ".tpp"}

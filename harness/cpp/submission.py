@@ -6,9 +6,9 @@ from pathlib import Path, PurePosixPath
 from harness.checks.layouts import MINE
 from harness.cpp.build import Toolchain
 from harness.cpp.sources import UNITS, Sources
-from harness.failure import Blocked, Failure, Hang
-from harness.game import MAP_NAME, Game, Settings
-from harness.table import Table
+from harness.driver.game import MAP_NAME, Game, Settings
+from harness.play.table import Table
+from harness.spec.failure import Blocked, Failure, Hang
 
 # The arguments of the first player and of later ones, commonest first.
 BARE = ("", "")

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from xml.etree import ElementTree
 
-from harness.results import STATUSES, Grade
-from harness.text import marks
+from harness.grading.results import STATUSES, Grade
+from harness.spec.text import marks
 
 JUNIT_TAGS = {"fail": "failure", "skip": "skipped", "error": "error"}
 

@@ -10,8 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from harness.checks.registry import Check
-from harness.results import STATUSES, Grade, Result
-from harness.text import marks
+from harness.grading.results import STATUSES, Grade, Result
+from harness.spec.text import marks
 
 STYLES = {"pass": "green", "fail": "bold red", "skip": "yellow", "error": "bold magenta"}
 WORDS = {"pass": "passed", "fail": "failed", "skip": "skipped", "error": "in error"}

@@ -4,8 +4,9 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from harness import Settings, batch, runner
+from harness import Settings
 from harness.checks.registry import select
+from harness.grading import batch, runner
 
 HARNESS = [sys.executable, "-m", "harness"]
 BUNDLED = f"{sys.executable} -m goldchase {{map}} --renderer test"

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness import judge, picture
-from harness.board import FOOL, GOLD, WALL, Layout, bit, masked
 from harness.checks import layouts
-from harness.model import Model
-from harness.protocol import Record
+from harness.spec import judge, picture
+from harness.spec.board import FOOL, GOLD, WALL, Layout, bit, masked
+from harness.spec.model import Model
+from harness.spec.protocol import Record
 
 BITS = {".": 0, "*": WALL, "G": GOLD, "F": FOOL, "1": 1, "2": 2, "3": 4}
 BITS |= {"+": 3, "g": GOLD | 1, "f": FOOL | 1}

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goldchase import mapfile as games_reader
-from harness import mapfile
-from harness.failure import Refusal
+from harness.spec import mapfile
+from harness.spec.failure import Refusal
 
 CLEAN = "2\n** **\n*    \n*   *\n*****\n"
 

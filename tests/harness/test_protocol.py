@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.protocol import KEPT, Events, Object, checksum
+from harness.spec.protocol import KEPT, Events, Object, checksum
 
 STREAM = (
     "offers notices locks\nobject shm /a b\nfrom the future\n"

@@ -6,9 +6,10 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness import Failure, Settings, runner
+from harness import Failure, Settings
+from harness.grading import runner
+from harness.grading.results import Outcome
 from harness.report import files, terminal
-from harness.results import Outcome
 
 ANY_TEXT = st.text(st.characters(exclude_categories=()), max_size=30)
 PASS = Outcome("pass")

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import MINE, Game, Settings, Table, objects
+from harness import MINE, Game, Settings, Table
 from harness.cpp import KIT, submission
-from harness.protocol import Object
+from harness.driver import objects
+from harness.spec.protocol import Object
 from tests.harness.support import grade, having, run, troubles
 
 REFERENCE = Path(__file__).parent / "reference"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import mapfile
+from harness.spec import mapfile
 from tests.harness.support import grade, having, troubles, with_traits
 
 HABITS = [

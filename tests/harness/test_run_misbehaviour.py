@@ -8,8 +8,9 @@ from dataclasses import replace
 
 import pytest
 
-from harness import MINE, Settings, Table, objects
-from harness.process import marked, wait_until
+from harness import MINE, Settings, Table
+from harness.driver import objects
+from harness.driver.process import marked, wait_until
 from tests.harness.support import HARNESS, grade, with_traits
 
 pytestmark = pytest.mark.skipif(not objects.SHM.exists(), reason="needs /dev/shm and /proc")

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.failure import Failure
-from harness.script import JOIN, Script, Step
-from harness.shrink import shrink
+from harness.play.shrink import shrink
+from harness.spec.failure import Failure
+from harness.spec.script import JOIN, Script, Step
 
 
 def corridor(script):

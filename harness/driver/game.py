@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from os.path import abspath, exists, isfile
 from pathlib import Path
 
-from harness.board import Layout
-from harness.failure import Failure, Refusal
-from harness.script import Script
+from harness.spec.board import Layout
+from harness.spec.failure import Failure, Refusal
+from harness.spec.script import Script
 
 MAP_NAME = "mymap.txt"
 
@@ -44,7 +44,7 @@ class Game:
         """The Gold Chase that came with the harness."""
         words = "-m goldchase {map} --renderer test --seed {seed} {steal}"
         command = (sys.executable, *words.split())
-        beside = {"PYTHONPATH": str(Path(__file__).parent.parent)}
+        beside = {"PYTHONPATH": str(Path(__file__).parents[2])}
         return cls("goldchase", command, command, exact=True, keeps_apart=True, environment=beside)
 
     @classmethod

@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from harness.board import LONGEST_SIDE, Layout
-from harness.failure import Failure, Hang
-from harness.process import Child, wait_until
-from harness.protocol import HEAD, Events, Record
-from harness.unix import fcntl, os, select
+from harness.driver.process import Child, wait_until
+from harness.driver.unix import fcntl, os, select
+from harness.spec.board import LONGEST_SIDE, Layout
+from harness.spec.failure import Failure, Hang
+from harness.spec.protocol import HEAD, Events, Record
 
 TICK_MS = 50
 PIPE_SIZE = 1 << 16

@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
-from harness.text import printable
-from harness.unix import fcntl, os, resource, signal
+from harness.driver.unix import fcntl, os, resource, signal
+from harness.spec.text import printable
 
 FILE_MEGABYTES = 64
 SPARE_TASKS = 1000

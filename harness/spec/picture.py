@@ -1,6 +1,6 @@
 """Boards as text, for reports."""
 
-from harness.board import ANY_GOLD, FOOL, GOLD, SEATS, WALL, Layout, bit, differences
+from harness.spec.board import ANY_GOLD, FOOL, GOLD, SEATS, WALL, Layout, bit, differences
 
 ROWS, COLS, LISTED = 11, 32, 4
 SYMBOLS = {0: ".", WALL: "*", GOLD: "G", FOOL: "F"} | {bit(n): str(n) for n in SEATS}

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable, Iterator
 
-from harness.failure import Failure
-from harness.script import JOIN, Script, Step
+from harness.spec.failure import Failure
+from harness.spec.script import JOIN, Script, Step
 
 REPLAYS = 80
 SECONDS = 20

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from harness import judge, picture
-from harness.board import ANY_GOLD, DIRECTIONS, FOOL, GOLD, bit, find
-from harness.failure import Blocked, Failure
-from harness.link import Link
-from harness.model import Kind, Move
-from harness.protocol import Record, checksum
-from harness.script import Step
-from harness.unix import signal
+from harness.driver.link import Link
+from harness.driver.unix import signal
+from harness.spec import judge, picture
+from harness.spec.board import ANY_GOLD, DIRECTIONS, FOOL, GOLD, bit, find
+from harness.spec.failure import Blocked, Failure
+from harness.spec.model import Kind, Move
+from harness.spec.protocol import Record, checksum
+from harness.spec.script import Step
 
 if TYPE_CHECKING:
-    from harness.table import Table
+    from harness.play.table import Table
 
 # After these a faulty game may exit, and its last record would pass for an answer.
 RISKY = {Kind.EDGE, Kind.FOOL, Kind.GOLD}

@@ -10,17 +10,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn, Self
 
-from harness import judge, mapfile, objects
-from harness.board import Layout
-from harness.failure import Blocked, Failure, Skip
-from harness.game import Game, Settings
-from harness.link import Link
-from harness.model import Model
-from harness.player import Player
-from harness.process import uninterrupted, wait_until
-from harness.protocol import Object, Record, checksum
-from harness.room import Room
-from harness.script import JOIN, Script, Step
+from harness.driver import objects
+from harness.driver.game import Game, Settings
+from harness.driver.link import Link
+from harness.driver.process import uninterrupted, wait_until
+from harness.driver.room import Room
+from harness.play.player import Player
+from harness.spec import judge, mapfile
+from harness.spec.board import Layout
+from harness.spec.failure import Blocked, Failure, Skip
+from harness.spec.model import Model
+from harness.spec.protocol import Object, Record, checksum
+from harness.spec.script import JOIN, Script, Step
 
 # Faults that are faults only under the strict rules.
 EXACT_ONLY = {"exact-counters", "gold-is-taken", "dropped-gold", "no-gold"}

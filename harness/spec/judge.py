@@ -5,8 +5,8 @@ Nothing here does I/O. A fault is not fatal if the model can follow the game pas
 
 from collections.abc import Iterator
 
-from harness import picture
-from harness.board import (
+from harness.spec import picture
+from harness.spec.board import (
     ANY_GOLD,
     DIRECTIONS,
     FOOL,
@@ -19,10 +19,10 @@ from harness.board import (
     find,
     masked,
 )
-from harness.failure import Failure
-from harness.model import WASD, Kind, Model, Move
-from harness.protocol import Record
-from harness.text import count
+from harness.spec.failure import Failure
+from harness.spec.model import WASD, Kind, Model, Move
+from harness.spec.protocol import Record
+from harness.spec.text import count
 
 OWNERS = {
     Kind.WALL: "walls",

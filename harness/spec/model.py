@@ -7,7 +7,7 @@ from collections import Counter
 from enum import Enum
 from typing import NamedTuple
 
-from harness.board import ANY_GOLD, DIRECTIONS, GOLD, PLAYERS, SEATS, Layout, bit, find
+from harness.spec.board import ANY_GOLD, DIRECTIONS, GOLD, PLAYERS, SEATS, Layout, bit, find
 
 WASD = dict(zip("aswd", DIRECTIONS, strict=True))
 

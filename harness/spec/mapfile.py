@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from statistics import multimode
 from typing import TextIO
 
-from harness.board import LONGEST_SIDE, WALL, Layout
-from harness.failure import Refusal
+from harness.spec.board import LONGEST_SIDE, WALL, Layout
+from harness.spec.failure import Refusal
 
 # Editors add spaces and empty lines, so a file may run this far past the largest map.
 SLACK = 4 * LONGEST_SIDE

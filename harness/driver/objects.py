@@ -4,8 +4,8 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from harness.protocol import Object
-from harness.unix import os, posix_ipc
+from harness.driver.unix import os, posix_ipc
+from harness.spec.protocol import Object
 
 SHM = Path("/dev/shm")
 NOUNS = {"shm": "shared memory", "sem": "semaphore", "mq": "message queue", "file": "file"}

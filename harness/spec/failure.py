@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from harness.script import Script
+from harness.spec.script import Script
 
 
 @dataclass(eq=False)

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from harness import objects
-from harness.failure import Hang
-from harness.game import MAP_NAME, Game, Settings
-from harness.link import Link
-from harness.process import (
+from harness.driver import objects
+from harness.driver.game import MAP_NAME, Game, Settings
+from harness.driver.link import Link
+from harness.driver.process import (
     FIRST_PASSED_FD,
     Child,
     marked,
@@ -19,8 +18,9 @@ from harness.process import (
     uninterrupted,
     wait_until,
 )
-from harness.protocol import Object
-from harness.unix import os, signal
+from harness.driver.unix import os, signal
+from harness.spec.failure import Hang
+from harness.spec.protocol import Object
 
 MOST_PROCESSES = 64
 PATIENCE = 1.0  # seconds for a game to quit when its room is closed

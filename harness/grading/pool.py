@@ -6,8 +6,8 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any, Self
 
-from harness.process import adopting_orphans, interrupts, uninterrupted
-from harness.unix import multiprocessing, signal
+from harness.driver.process import adopting_orphans, interrupts, uninterrupted
+from harness.driver.unix import multiprocessing, signal
 
 
 class Interrupted(KeyboardInterrupt):

@@ -5,11 +5,11 @@ import time
 from collections.abc import Mapping, Sequence
 
 from harness.checks.registry import CHECKS, Check
-from harness.failure import Blocked, Failure, Hang, Skip
-from harness.game import Game, Settings
-from harness.results import Grade, Outcome, Result
-from harness.table import Table
-from harness.text import printable
+from harness.driver.game import Game, Settings
+from harness.grading.results import Grade, Outcome, Result
+from harness.play.table import Table
+from harness.spec.failure import Blocked, Failure, Hang, Skip
+from harness.spec.text import printable
 
 DEALS = 4
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from harness.checks.registry import Check, prerequisites
-from harness.game import Game, Settings
-from harness.pool import Pool
-from harness.results import Outcome
-from harness.runner import run_check
+from harness.driver.game import Game, Settings
+from harness.grading.pool import Pool
+from harness.grading.results import Outcome
+from harness.grading.runner import run_check
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""Running many checks on many games, and adding up the marks."""
