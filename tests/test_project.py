@@ -1,6 +1,5 @@
-"""The project as a whole: which way imports run, the commands, and the manual's links."""
+"""The project as a whole: the commands, and the manual's links."""
 
-import ast
 import re
 import subprocess
 import sys
@@ -12,60 +11,6 @@ import pytest
 import goldchase
 
 ROOT = Path(__file__).parents[1]
-
-LAYERS = [
-    ["errors", "terminal"],
-    ["board"],
-    ["state", "mapfile", "paths"],
-    ["deal", "catalog", "command"],
-    ["rules", "maptool"],
-    ["controls", "room"],
-    ["render", "bots", "listing"],
-    ["game"],
-    ["cli"],
-    ["__main__"],
-]
-"""A part of `goldchase` imports only from itself and from earlier rows."""
-
-PURE = ["board", "state", "mapfile", "paths", "deal", "rules"]
-
-
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def project_imports(package):
-    """Pairs of an importing part and an imported name, both split at the dots."""
-    for path in (ROOT / package).rglob("*.py"):
-        for name in imports(path):
-            if name.split(".")[0] in ("goldchase", "harness", "mastermind"):
-                yield path.relative_to(ROOT).with_suffix("").parts, name.split(".")
-
-
-def test_the_games_imports_run_one_way():
-    rank = {part: index for index, row in enumerate(LAYERS) for part in row} | {"__version__": -1}
-    for (_, part, *_), (package, wanted, *_) in project_imports("goldchase"):
-        assert package == "goldchase"
-        assert wanted == part or rank[wanted] < rank[part], f"{part} imports {wanted}"
-
-
-@pytest.mark.parametrize("module", PURE)
-def test_the_pure_modules_import_nothing_that_does_io(module):
-    allowed = {"array", "collections", "goldchase", "itertools", "random", "re", "typing"}
-    assert {name.split(".")[0] for name in imports(ROOT / "goldchase" / f"{module}.py")} <= allowed
-
-
-def test_the_harness_shares_no_code_and_mastermind_only_the_terminal():
-    assert {name[0] for _, name in project_imports("harness")} == {"harness"}
-    borrowed = {tuple(name[:2]) for _, name in project_imports("mastermind")}
-    assert {name for name in borrowed if name[0] != "mastermind"} == {
-        ("goldchase", "terminal"),
-        ("goldchase", "__version__"),
-    }
 
 
 @pytest.mark.parametrize("name", ["goldchase", "goldchase-map", "goldchase-harness", "mastermind"])

@@ -1,0 +1,34 @@
+"""Which way the game's imports run."""
+
+import pytest
+
+from tests.support.imports import ROOT, imports, project_imports
+
+LAYERS = [
+    ["errors", "terminal"],
+    ["board"],
+    ["state", "mapfile", "paths"],
+    ["deal", "catalog", "command"],
+    ["rules", "maptool"],
+    ["controls", "room"],
+    ["render", "bots", "listing"],
+    ["game"],
+    ["cli"],
+    ["__main__"],
+]
+"""A part of `goldchase` imports only from itself and from earlier rows."""
+
+PURE = ["board", "state", "mapfile", "paths", "deal", "rules"]
+
+
+def test_the_games_imports_run_one_way():
+    rank = {part: index for index, row in enumerate(LAYERS) for part in row} | {"__version__": -1}
+    for (_, part, *_), (package, wanted, *_) in project_imports("goldchase"):
+        assert package == "goldchase"
+        assert wanted == part or rank[wanted] < rank[part], f"{part} imports {wanted}"
+
+
+@pytest.mark.parametrize("module", PURE)
+def test_the_pure_modules_import_nothing_that_does_io(module):
+    allowed = {"array", "collections", "goldchase", "itertools", "random", "re", "typing"}
+    assert {name.split(".")[0] for name in imports(ROOT / "goldchase" / f"{module}.py")} <= allowed
