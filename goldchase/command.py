@@ -1,6 +1,7 @@
-"""What the `goldchase` and `goldchase-map` commands have in common."""
+"""What the games' commands have in common: how they read options, and how they report errors."""
 
 import argparse
+import errno
 import os
 import sys
 from collections.abc import Callable
@@ -28,16 +29,17 @@ def _formatter(prog: str) -> argparse.HelpFormatter:
     return argparse.RawDescriptionHelpFormatter(prog, width=79)  # Finding the width is slow.
 
 
-def whole_number(low: int, high: int) -> Callable[[str], int]:
-    """An argument type."""
+def whole_number(low: int, high: int | None = None) -> Callable[[str], int]:
+    """An argument type: a whole number from `low` up, and at most `high` if that is given."""
 
     def convert(text: str) -> int:
         try:
-            if low <= int(text) <= high:
+            if low <= int(text) and (high is None or int(text) <= high):
                 return int(text)
         except ValueError:
             pass
-        raise argparse.ArgumentTypeError(f"give a whole number from {low} to {high}")
+        upper = "up" if high is None else f"to {high}"
+        raise argparse.ArgumentTypeError(f"give a whole number from {low} {upper}")
 
     return convert
 
@@ -53,7 +55,7 @@ def complain(prog: str, message: object) -> None:
 
 
 def run(prog: str, command: Callable[[], int]) -> int:
-    """A command's exit status, with its errors explained."""
+    """Run `command` and return its exit status. Any error becomes one line, and status 1."""
     try:
         if sys.stdout:
             sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
@@ -67,13 +69,22 @@ def run(prog: str, command: Callable[[], int]) -> int:
         return 130
     except Refused as refusal:
         complain(prog, refusal)
+    except ImportError as error:
+        complain(prog, f"cannot load {error.name or 'a module'}; install again")
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python fails again as it exits.
         if not isinstance(error, BrokenPipeError):
-            complain(prog, error)
+            complain(prog, _explain(error))
     except Exception as error:  # Most likely from a Map of the user's own.
         import traceback
 
         frame = traceback.extract_tb(error.__traceback__)[-1]
         complain(prog, f"{error!r} at {frame.filename}, line {frame.lineno}")
     return 1
+
+
+def _explain(error: OSError) -> str:
+    if error.errno == errno.EMFILE:
+        return "too many files are open; close some, or raise the limit with: ulimit -n 1024"
+    cause = error.strerror or str(error)
+    return f"{error.filename}: {cause}" if error.filename else f"cannot go on: {cause}"

@@ -1,6 +1,7 @@
 """What `goldchase-map check` says about a map."""
 
 from goldchase.board import Grid, Mine
+from goldchase.words import counted
 
 _SHOWN = 3
 
@@ -18,8 +19,8 @@ def describe(mine: Mine) -> str:
     facts = [
         f"{mine.rows}x{mine.cols}",
         f"{mine.gold} gold",
-        _count(len(mine.region), "open square"),
-        _count(len(mine.exits), "exit square"),
+        counted(len(mine.region), "open square"),
+        counted(len(mine.exits), "exit square"),
         _cut_off(mine),
     ]
     if any(mine.walls) and not any(mine.walls[mine.cols - 1 :: mine.cols]):
@@ -39,8 +40,6 @@ def _cut_off(mine: Mine) -> str:
     places = [divmod(square, mine.cols) for square in grid.squares(corners[:_SHOWN])]
     where = "; ".join(f"row {row + 1} column {col + 1}" for row, col in places)
     more = "; ..." * (len(corners) > _SHOWN)
-    return f"{_count(len(corners), 'cut-off area')} ({_count(squares, 'square')}, at {where}{more})"
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'s' * (number != 1)}"
+    return (
+        f"{counted(len(corners), 'cut-off area')} ({counted(squares, 'square')}, at {where}{more})"
+    )

@@ -11,6 +11,8 @@ ESCAPE = "\x1b"
 BACKSPACE = "\x7f"
 TAB = "\t"
 UP, DOWN, LEFT, RIGHT = "up", "down", "left", "right"
+SHIFT_UP, SHIFT_DOWN = "shift up", "shift down"
+SHIFT_LEFT, SHIFT_RIGHT = "shift left", "shift right"
 HOME, END, DELETE = "home", "end", "delete"
 PAGE_UP, PAGE_DOWN = "page up", "page down"
 WHEEL_UP, WHEEL_DOWN = "wheel up", "wheel down"
@@ -36,6 +38,9 @@ Event = str | Click | Paste
 
 SAME_KEY = {"\r": ENTER, "\b": BACKSPACE}
 """Second spellings."""
+
+SHIFTED = {UP: SHIFT_UP, DOWN: SHIFT_DOWN, LEFT: SHIFT_LEFT, RIGHT: SHIFT_RIGHT}
+"""What each arrow key is while Shift is held."""
 
 PASTE_LIMIT = 4096
 
@@ -120,4 +125,6 @@ def _meaning(numbers: str, final: str) -> Event | None:
         if button in (0, 2):
             return Click(row - 1, col - 1, right=button == 2)
         return {64: WHEEL_UP, 65: WHEEL_DOWN}.get(button)
+    if numbers == "1;2" and final in "ABCD":
+        return SHIFTED[_NAMES[final]]
     return _NAMES.get(numbers.partition(";")[0] + final if final == "~" else final)

@@ -14,7 +14,7 @@ import sys
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from goldchase.terminal import keys, signals
+from goldchase.terminal import colours, keys, signals
 
 assert sys.platform != "win32"
 
@@ -25,9 +25,6 @@ _COMMON = {
     for typed in (*"abcdefghijklmnopqrstuvwxyz", "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D")
 }
 """Parsed ahead: after a sleep the caches are cold, and parsing costs as much as a move."""
-
-COLOURS = 256
-"""The most that are used."""
 
 
 def unfit() -> str | None:
@@ -40,6 +37,18 @@ def unfit() -> str | None:
         pass
     name = os.environ.get("TERM", "")
     return f"TERM={name!r} is no terminal that curses can draw on; try TERM=xterm-256color"
+
+
+def palette_size() -> int:
+    """How many colours can be drawn with."""
+    if curses.COLORS > 256 and curses.COLORS != colours.DIRECT:
+        return 8  # Direct colour that this curses is too old to reach.
+    return curses.COLORS if curses.COLORS >= 8 else 0
+
+
+def colour(number: int) -> int:
+    """What curses calls the colour with this number."""
+    return number
 
 
 def cells(words: str) -> str:

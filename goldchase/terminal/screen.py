@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Self
 
-from goldchase.terminal import keys, signals, text
+from goldchase.terminal import colours, keys, signals, text
 
 if sys.platform == "win32":
     from goldchase.terminal import windows as platform
@@ -16,19 +16,6 @@ else:
     from goldchase.terminal import posix as platform
 
 Wait = Callable[[Sequence[int], float | None], Collection[int]]
-
-_BASIC = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
-_EXTRA: dict[str, tuple[int, str | None]] = {
-    # Its number among 256 colours, and what stands in for it among 8; among 16, that made bright.
-    "orange": (208, "yellow"),
-    "pink": (218, "magenta"),
-    "purple": (99, "blue"),
-    "brown": (130, "red"),
-    "gold": (220, "yellow"),
-    "sky": (75, "blue"),
-    "grey": (244, "white"),
-    "stone": (137, None),
-}
 
 
 def unfit() -> str | None:
@@ -55,19 +42,14 @@ class Terminal:
         curses.def_prog_mode()
         curses.endwin()  # Until it has been stopped once, ncurses writes out each cursor move.
         self.window.refresh()
-        self.coloured = curses.has_colors() and not os.environ.get("NO_COLOR")
-        if self.coloured:
-            try:
-                curses.start_color()
-                curses.use_default_colors()
-            except curses.error:
-                self.coloured = False
+        self._palette_size = _start_colours()
+        self.coloured = self._palette_size > 0
         self._console = platform.Console(self.window, mouse)
         self.unicode = self._console.encoding.lower() in ("utf-8", "utf8")
         self.rows, self.cols = self.window.getmaxyx()
         self.typed: deque[keys.Event] = deque()
         """Events that have arrived and that `read` has yet to return."""
-        self._pairs: dict[tuple[str | None, str | None], int] = {}
+        self._pairs: dict[tuple[int, int], int] = {}
         self.show_cursor(False)
 
     def __enter__(self) -> Self:
@@ -97,21 +79,33 @@ class Terminal:
     def style(
         self,
         colour: str | None = None,
-        on: str | None = None,
         *,
         bold: bool = False,
         reverse: bool = False,
         underline: bool = False,
     ) -> int:
-        """A curses attribute. The colours, by name, count only if the terminal is `coloured`."""
+        """A curses attribute for text. The colour is one of `colours.COLOURS`, if there are any."""
         style = bold * curses.A_BOLD | reverse * curses.A_REVERSE | underline * curses.A_UNDERLINE
-        if not self.coloured or not (colour or on):
-            return style
-        if (colour, on) not in self._pairs:
+        if colour and self.coloured:
+            background = colours.DEFAULT if self._palette_size >= 256 else colours.BLACK
+            style |= self._pair(colours.COLOURS[colour].text.number(self._palette_size), background)
+        return style
+
+    def badge(self, colour: str) -> int:
+        """A curses attribute for black or white text on a colour; without colour, reverse video."""
+        if not self.coloured:
+            return curses.A_REVERSE
+        shades = colours.COLOURS[colour]
+        ink, fill = shades.ink.number(self._palette_size), shades.fill.number(self._palette_size)
+        # Bold brightens a basic colour, which helps white and turns black into grey.
+        return self._pair(ink, fill) | self.style(bold=ink == colours.WHITE)
+
+    def _pair(self, foreground: int, background: int) -> int:
+        if (foreground, background) not in self._pairs:
             pair = len(self._pairs) + 1
-            curses.init_pair(pair, _colour_number(colour), _colour_number(on))
-            self._pairs[colour, on] = curses.color_pair(pair)
-        return style | self._pairs[colour, on]
+            curses.init_pair(pair, platform.colour(foreground), platform.colour(background))
+            self._pairs[foreground, background] = curses.color_pair(pair)
+        return self._pairs[foreground, background]
 
     def put(self, row: int, col: int, words: str, style: int = 0) -> int:
         """Draw what fits of any text at all, harmlessly. Returns the column after it."""
@@ -145,13 +139,15 @@ class Terminal:
         self.window.refresh()
 
 
-def _colour_number(name: str | None) -> int:
-    bright = 0
-    if name is not None and name not in _BASIC:
-        number, name = _EXTRA[name]
-        colours = min(curses.COLORS, platform.COLOURS)
-        if colours >= 256:
-            return number
-        if colours >= 16 and name != "white":  # Plain white is a grey already.
-            bright = 8
-    return -1 if name is None else int(getattr(curses, f"COLOR_{name.upper()}")) + bright
+def _start_colours() -> int:
+    """Turn colour on, and return how many colours there are to draw with; 0 for none."""
+    if not curses.has_colors() or os.environ.get("NO_COLOR"):
+        return 0
+    try:
+        curses.start_color()  # This also makes the screen white on black.
+        size = platform.palette_size()
+        if size >= 256:
+            curses.use_default_colors()
+    except curses.error:
+        return 0
+    return size

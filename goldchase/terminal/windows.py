@@ -32,6 +32,7 @@ _KEY, _MOUSE, _SIZE = 1, 2, 4
 _KEY_FIELDS, _MOUSE_FIELDS, _SIZE_FIELDS = "=iHH2xHI", "=hhi4xI", "=hh12x"
 _BATCH = 256
 _ALT_KEY = 0x12
+_SHIFT_PRESSED = 0x10
 _DOUBLE_CLICK, _WHEEL = 2, 4
 _NAMES = {
     0x21: keys.PAGE_UP,
@@ -45,15 +46,23 @@ _NAMES = {
     0x2E: keys.DELETE,
 }
 
-COLOURS = 16
-"""curses claims more, but not every console has them, and in bold it turns them into others."""
-
 
 def unfit() -> str | None:
     """Why curses cannot use this terminal, if it cannot. NUL passes for one, but is no console."""
     if all(_get_mode(msvcrt.get_osfhandle(fd), byref(DWORD())) for fd in (0, 1)):
         return None
     return "this needs a console, such as Windows Terminal, and neither input nor output redirected"
+
+
+def palette_size() -> int:
+    """How many colours can be drawn with. curses claims more, but not every console has them."""
+    return 16
+
+
+def colour(number: int) -> int:
+    """What curses calls the colour with this number. Here it may swap red and blue."""
+    names = ("BLACK", "RED", "GREEN", "YELLOW", "BLUE", "MAGENTA", "CYAN", "WHITE")
+    return int(getattr(curses, f"COLOR_{names[number % 8]}")) + number // 8 * 8
 
 
 def cells(words: str) -> str:
@@ -95,11 +104,12 @@ def _discard(console: int, count: int) -> None:
 def _meaning(kind: int, fields: bytes) -> list[keys.Event]:
     """What a key or the mouse did. A character may be half of a surrogate pair."""
     if kind == _KEY:
-        down, repeats, key, unit, _ = struct.unpack(_KEY_FIELDS, fields)
+        down, repeats, key, unit, modifiers = struct.unpack(_KEY_FIELDS, fields)
         if unit and (down or key == _ALT_KEY):  # Alt and digits type on Alt's release.
             return [keys.SAME_KEY.get(chr(unit), chr(unit))] * repeats
         if down and key in _NAMES:
-            return [_NAMES[key]] * repeats
+            name = _NAMES[key]
+            return [keys.SHIFTED.get(name, name) if modifiers & _SHIFT_PRESSED else name] * repeats
     elif kind == _MOUSE:
         col, row, buttons, action = struct.unpack(_MOUSE_FIELDS, fields)
         if action == _WHEEL:

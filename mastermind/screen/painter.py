@@ -21,7 +21,6 @@ _PEG_COLOURS = {
     "I": "purple",
     "J": "brown",
 }
-_DARK = ("red", "blue", "magenta", "purple", "brown")
 _TONES = {"plain": None, "good": "green", "bad": "red"}
 _WIDEST = 78
 _SMALLEST = (4, 16)
@@ -123,10 +122,7 @@ class Painter:
         """A peg, a hole for "", or a covered peg for "?"."""
         terminal = self._terminal
         if colour := _PEG_COLOURS.get(letter):
-            dark = colour in _DARK
-            style = terminal.style(
-                "white" if dark else "black", colour, bold=dark, reverse=not terminal.coloured
-            )
+            style = terminal.badge(colour)
         else:
             style = terminal.style(bold=cursor or bool(letter))
         face = letter or self._glyphs.hole

@@ -5,7 +5,7 @@ import pytest
 from tests.support.imports import ROOT, imports, project_imports
 
 LAYERS = [
-    ["errors", "terminal"],
+    ["errors", "terminal", "words"],
     ["board"],
     ["state", "mapfile", "paths"],
     ["deal", "catalog", "command"],

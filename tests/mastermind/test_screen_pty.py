@@ -36,7 +36,8 @@ def test_a_game_in_colour():
         game.expect("1,296 codes possible")
         game.send("aabc\r")
         y, x = find(game, "1  (A)   A   B   C   ●○··  1b,1w    230 left")
-        assert [game.cell(y, x + 4 * i).bg for i in range(4)] == ["red", "red", "green", "brown"]
+        red, green, yellow = "d70000", "00d700", "ffff00"
+        assert [game.cell(y, x + 4 * i).bg for i in range(4)] == [red, red, green, yellow]
         game.expect("230 codes possible")
         game.send(f"{UP}{RIGHT}1c{DOWN * 5}\r")
         game.expect("You won in 2 guesses!")

@@ -140,7 +140,7 @@ def test_mastermind_by_keys(console):
     game = console("--code", "FACE", command=MASTERMIND)
     game.send("aabc\r")
     row, col = game.expect("A   A   B   C   ●○··  1b,1w    230 left")
-    assert [game.colours[row][col + 4 * peg] >> 4 & 0xF for peg in range(4)] == [4, 4, 2, 6]
+    assert [game.colours[row][col + 4 * peg] >> 4 & 0xF for peg in range(4)] == [12, 12, 2, 14]
     game.press(keys.UP), game.press(keys.RIGHT)
     game.send("1c")
     game.press(keys.DOWN, repeats=5)
