@@ -78,8 +78,8 @@ def _answer(seat: Seat, since: float) -> float:
 def _scroll_and_resize(place: Rig, path: Path, repeats: int) -> Iterator[Row]:
     script = Script(path, 1)
     seat = place.player(path, "--seed", 1, size=(14, 40))
-    keys = script.walk(1, min(script.mine.region))[:150]
-    keys += script.walk(1, max(script.mine.region))[:150] * (len(keys) < 150)
+    keys = script.walk(1, min(script.layout.region))[:150]
+    keys += script.walk(1, max(script.layout.region))[:150] * (len(keys) < 150)
     times = sorted(_answer(seat, seat.send(key)) for key in keys)
     yield Row("step that scrolls", "", median(times[len(times) * 3 // 4 :]), note="at 40x14")
 
@@ -156,7 +156,7 @@ def _cpu(seats: list[Seat]) -> float:
 
 def _bots(place: Rig, path: Path, repeats: int) -> Iterator[Row]:
     script = Script(path, 1)
-    grid, region = Grid(script.mine.walls, script.mine.cols), script.mine.region
+    grid, region = Grid(script.layout.walls, script.layout.cols), script.layout.region
     began = time.perf_counter()
     paths.shortest(grid, min(region), [max(region)])
     search = time.perf_counter() - began

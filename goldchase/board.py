@@ -23,7 +23,7 @@ ONLY_WALLS = bytes(bits & WALL for bits in range(256))
 _ONE_IF_GOLD = bytes(bool(bits & (GOLD | FOOL)) for bits in range(256))
 
 
-class Mine(NamedTuple):
+class Layout(NamedTuple):
     """A map, ready to play on."""
 
     rows: int
@@ -96,7 +96,7 @@ class Grid:
             yield region
 
 
-def survey(walls: bytes, cols: int, gold: int) -> Mine:
+def survey(walls: bytes, cols: int, gold: int) -> Layout:
     """Find where to play: the largest region, and on a tie one with an exit."""
     grid = Grid(walls, cols)
     edge = set(grid.edge())
@@ -110,6 +110,6 @@ def survey(walls: bytes, cols: int, gold: int) -> Mine:
         if unseen <= len(best):
             break
     exits = grid.squares(sorted(edge.intersection(best)))
-    return Mine(
+    return Layout(
         len(walls) // cols, cols, walls, gold, array("I", grid.squares(best)), array("I", exits)
     )

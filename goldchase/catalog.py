@@ -4,7 +4,7 @@ import os
 import stat
 
 from goldchase import mapfile
-from goldchase.board import Mine
+from goldchase.board import Layout
 from goldchase.errors import Refused
 
 LOCAL = "mymap.txt"
@@ -26,7 +26,7 @@ def is_fifo(name: str) -> bool:
     return os.path.exists(name) and stat.S_ISFIFO(os.stat(name).st_mode)
 
 
-def load(name: str | None) -> Mine:
+def load(name: str | None) -> Layout:
     """The map with this path or bundled name; for None, the folder's own or the default."""
     if name is None:
         name = LOCAL if os.path.lexists(LOCAL) else bundled()[DEFAULT]

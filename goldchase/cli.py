@@ -5,9 +5,9 @@ import os
 from functools import cache, partial
 
 from goldchase import catalog, command, game, render
-from goldchase.board import SEATS, Mine
+from goldchase.board import SEATS, Layout
 from goldchase.room import door
-from goldchase.room.layout import MAX_ROOM_NAME
+from goldchase.room.segment import MAX_ROOM_NAME
 from goldchase.state import MAX_NAME
 from goldchase.terminal import signals
 from goldchase.terminal.text import harmless
@@ -129,7 +129,7 @@ def _login_name() -> str:
         return "player"
 
 
-def _map(name: str | None, starting: bool) -> Mine | None:
+def _map(name: str | None, starting: bool) -> Layout | None:
     if starting or (name is not None and not catalog.is_fifo(name)):
         return catalog.load(name)
     return None

@@ -31,30 +31,30 @@ def deal(setup: Setup, round_: int) -> Deal:
 
 
 def _deal(setup: Setup, random: Random) -> Deal:
-    mine = setup.mine
-    fools = max(mine.gold - 1, 0)
-    rest = len(mine.region) - fools
-    wanted = min(rest, SEATS + (mine.gold > 0))
-    board = bytearray(mine.walls)
+    layout = setup.layout
+    fools = max(layout.gold - 1, 0)
+    rest = len(layout.region) - fools
+    wanted = min(rest, SEATS + (layout.gold > 0))
+    board = bytearray(layout.walls)
     if fools < rest:  # Draw whichever are fewer: the squares with fool's gold, or those without.
-        drawn = random.sample(mine.region, wanted + fools)
+        drawn = random.sample(layout.region, wanted + fools)
         for square in drawn[wanted:]:
             board[square] = FOOL
     else:
-        drawn = random.sample(mine.region, rest)
-        for square in mine.region:
+        drawn = random.sample(layout.region, rest)
+        for square in layout.region:
             board[square] = FOOL
         for square in drawn:
             board[square] = 0
     free = drawn[:wanted]
-    gold = free.pop() if mine.gold else NOWHERE
+    gold = free.pop() if layout.gold else NOWHERE
     return Deal(bytes(board), gold, [free[seat % len(free)] for seat in range(SEATS)])
 
 
 def drop(setup: Setup, state: State, board: Sequence[int]) -> int:
     """Where a newcomer lands in mid-round: on empty floor, or on a player if none is left."""
     random = Random(f"{setup.seed} arrival {state.arrivals}")
-    region = setup.mine.region
+    region = setup.layout.region
     tries = (random.choice(region) for _ in range(100))
     for square in chain(tries, region):
         if not board[square]:

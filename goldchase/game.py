@@ -28,8 +28,8 @@ def play(room: Room, map_class: type[Map], on_start: Callable[[], None] = lambda
     try:
         mirror = Mirror(room)
         with signals.allowed():
-            mine = room.setup.mine
-            renderer = map_class(mirror.board, mine.rows, mine.cols, mirror.view)
+            layout = room.setup.layout
+            renderer = map_class(mirror.board, layout.rows, layout.cols, mirror.view)
         on_start()
         return _loop(room, renderer, mirror)
     except (signals.Quit, EOFError):
@@ -76,8 +76,8 @@ class Mirror:
         self._facts.update(
             room=room.setup.name,
             steal=room.setup.steal,
-            has_gold=room.setup.mine.gold > 0,
-            exits=tuple(room.setup.mine.exits),
+            has_gold=room.setup.layout.gold > 0,
+            exits=tuple(room.setup.layout.exits),
             watching=room.place == GALLERY,
             number=None if room.place == GALLERY else room.place + 1,
             squares=room.state.squares,

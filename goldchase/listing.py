@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from goldchase import catalog
-from goldchase.board import Mine
+from goldchase.board import Layout
 from goldchase.errors import Refused
 from goldchase.room import backend, door
 from goldchase.terminal import signals
@@ -33,10 +33,10 @@ def _room(key: str) -> list[str]:
     if found is None:
         return []
     setup, seats = found
-    return [f"  {setup.name}: {_facts(setup.mine)}{', stealing' * setup.steal}"] + [
+    return [f"  {setup.name}: {_facts(setup.layout)}{', stealing' * setup.steal}"] + [
         f"    {index + 1} {seat.name}, {seat.wins} won" for index, seat in enumerate(seats) if seat
     ]
 
 
-def _facts(mine: Mine) -> str:
-    return f"{mine.rows}x{mine.cols}, {mine.gold} gold"
+def _facts(layout: Layout) -> str:
+    return f"{layout.rows}x{layout.cols}, {layout.gold} gold"

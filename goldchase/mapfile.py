@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from goldchase.board import MAX_SIDE, WALL, Mine, survey
+from goldchase.board import MAX_SIDE, WALL, Layout, survey
 from goldchase.errors import Refused
 
 MAX_LINE = 4 * MAX_SIDE
@@ -21,7 +21,7 @@ class BadMap(Refused):
         super().__init__(f"line {line}, column {column}: {cause}")
 
 
-def parse(lines: Iterable[str]) -> Mine:
+def parse(lines: Iterable[str]) -> Layout:
     """Read a map, taking no more of `lines` than it needs to refuse one.
 
     Bytes that were not UTF-8 are expected as the surrogates of `errors="surrogateescape"`.
@@ -39,15 +39,15 @@ def parse(lines: Iterable[str]) -> Mine:
         wide = next(index for index, row in enumerate(rows) if len(row) > MAX_SIDE)
         raise BadMap(first_line + wide, MAX_SIDE + 1, f"too many columns; {_LIMIT}")
     walls = "".join(row[:width].ljust(width) for row in rows).encode().translate(_TO_BOARD)
-    mine = survey(walls, width, gold)
-    if gold >= len(mine.region):
+    layout = survey(walls, width, gold)
+    if gold >= len(layout.region):
         raise BadMap(
             count_line,
             1,
             f"no room for the gold and one player in the largest open area "
-            f"({len(mine.region)} squares); lower the count or add floor",
+            f"({len(layout.region)} squares); lower the count or add floor",
         )
-    return mine
+    return layout
 
 
 def _numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:

@@ -38,7 +38,7 @@ def move(direction: Direction, game: Game, seat: int) -> Outcome:
     setup, state, board = game
     if state.winner != NOBODY:
         return state, ()
-    square = neighbour(state.squares[seat], direction, setup.mine.rows, setup.mine.cols)
+    square = neighbour(state.squares[seat], direction, setup.layout.rows, setup.layout.cols)
     if square == NOWHERE:
         return _win(state, seat) if state.carrier == seat else (state, ())
     if board[square] & WALL:
@@ -86,7 +86,7 @@ def _next_round(setup: Setup, state: State) -> State:
         squares=tuple(next(starts) if seat else NOWHERE for seat in state.company.seats),
         gold=dealt.gold,
         winner=NOBODY,
-        fools=max(setup.mine.gold - 1, 0),
+        fools=max(setup.layout.gold - 1, 0),
         round=state.round + 1,
     )
 

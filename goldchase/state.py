@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from goldchase.board import FOOL, GOLD, NOWHERE, SEATS, WALL, Mine
+from goldchase.board import FOOL, GOLD, NOWHERE, SEATS, WALL, Layout
 
 NOBODY = -1
 GALLERY = SEATS
@@ -18,7 +18,7 @@ class Setup(NamedTuple):
     """What is fixed when a room starts."""
 
     name: str
-    mine: Mine
+    layout: Layout
     seed: int
     steal: bool
 

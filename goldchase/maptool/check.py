@@ -1,43 +1,43 @@
 """What `goldchase-map check` says about a map."""
 
-from goldchase.board import Grid, Mine
+from goldchase.board import Grid, Layout
 from goldchase.words import counted
 
 _SHOWN = 3
 
 
-def faults(mine: Mine) -> list[str]:
+def faults(layout: Layout) -> list[str]:
     """Why nobody can win on this map, if so."""
-    found = [] if mine.gold else ["it hides no gold (raise the count on its first line)"]
-    if not mine.exits:
+    found = [] if layout.gold else ["it hides no gold (raise the count on its first line)"]
+    if not layout.exits:
         found.append("its largest area has no exit (open a way to an edge)")
     return found
 
 
-def describe(mine: Mine) -> str:
+def describe(layout: Layout) -> str:
     """Size, gold, exits and cut-off areas, and what may be a slip."""
     facts = [
-        f"{mine.rows}x{mine.cols}",
-        f"{mine.gold} gold",
-        counted(len(mine.region), "open square"),
-        counted(len(mine.exits), "exit square"),
-        _cut_off(mine),
+        f"{layout.rows}x{layout.cols}",
+        f"{layout.gold} gold",
+        counted(len(layout.region), "open square"),
+        counted(len(layout.exits), "exit square"),
+        _cut_off(layout),
     ]
-    if any(mine.walls) and not any(mine.walls[mine.cols - 1 :: mine.cols]):
+    if any(layout.walls) and not any(layout.walls[layout.cols - 1 :: layout.cols]):
         facts.append("no wall in the last column (did an editor add trailing spaces?)")
     return ", ".join(facts)
 
 
-def _cut_off(mine: Mine) -> str:
-    squares = mine.walls.count(0) - len(mine.region)
+def _cut_off(layout: Layout) -> str:
+    squares = layout.walls.count(0) - len(layout.region)
     if not squares:
         return "nothing cut off"
-    walls = bytearray(mine.walls)
-    for square in mine.region:
+    walls = bytearray(layout.walls)
+    for square in layout.region:
         walls[square] = 1
-    grid = Grid(bytes(walls), mine.cols)
+    grid = Grid(bytes(walls), layout.cols)
     corners = sorted(map(min, grid.regions()))
-    places = [divmod(square, mine.cols) for square in grid.squares(corners[:_SHOWN])]
+    places = [divmod(square, layout.cols) for square in grid.squares(corners[:_SHOWN])]
     where = "; ".join(f"row {row + 1} column {col + 1}" for row, col in places)
     more = "; ..." * (len(corners) > _SHOWN)
     return (

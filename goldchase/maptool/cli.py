@@ -60,9 +60,9 @@ def _size(text: str) -> tuple[int, int]:
 
 def _check(name: str) -> int:
     try:
-        mine = catalog.load(name)
-        print(harmless(f"{name}: {check.describe(mine)}"), flush=True)
-        if faults := check.faults(mine):
+        layout = catalog.load(name)
+        print(harmless(f"{name}: {check.describe(layout)}"), flush=True)
+        if faults := check.faults(layout):
             raise Refused(f"{name} cannot be won: {' and '.join(faults)}")
     except Refused as refusal:
         command.complain(PROG, refusal)

@@ -8,10 +8,10 @@ from mmap import mmap
 from typing import Literal, NamedTuple
 
 from goldchase import rules
-from goldchase.board import SEATS, Mine
+from goldchase.board import SEATS, Layout
 from goldchase.deal import deal
 from goldchase.errors import Refused
-from goldchase.room import backend, layout, names
+from goldchase.room import backend, names, segment
 from goldchase.room.room import PATIENCE, Room, attempts, tidy
 from goldchase.state import Occupant, Setup, State
 from goldchase.terminal import signals
@@ -34,7 +34,7 @@ class Request(NamedTuple):
     """A bot stays out of a room that has this many."""
 
 
-MapSource = Callable[[bool], Mine | None]
+MapSource = Callable[[bool], Layout | None]
 """Given True, the map to start on; given False, the one to expect of a running room, if any."""
 
 
@@ -82,7 +82,7 @@ def look(key: str) -> tuple[Setup, list[Occupant | None]] | None:
             if key not in backend.running():
                 return None
         raise Refused("held up by a stopped player")
-    except (layout.Damaged, layout.OtherVersion):
+    except (segment.Damaged, segment.OtherVersion):
         raise Refused("damaged, or run by another version") from None
     finally:
         bells.close()
@@ -90,22 +90,22 @@ def look(key: str) -> tuple[Setup, list[Occupant | None]] | None:
 
 
 def _open(site: backend.Site, bells: backend.Bells, memory: mmap, token: int) -> Room:
-    setup = layout.read_setup(memory)
-    return Room(site, bells, layout.Segment(memory, setup), setup, token)
+    setup = segment.read_setup(memory)
+    return Room(site, bells, segment.Segment(memory, setup), setup, token)
 
 
 def _start(
     site: backend.Site, bells: backend.Bells, token: int, request: Request, source: MapSource
 ) -> Room:
     with signals.allowed():  # The map may be a pipe that nobody writes to.
-        mine = source(True)
-    assert mine
+        layout = source(True)
+    assert layout
     seed = int.from_bytes(os.urandom(8)) if request.seed is None else request.seed
-    setup = Setup(request.room, mine, seed, request.steal)
+    setup = Setup(request.room, layout, seed, request.steal)
     deal(setup, 1)
-    segment = layout.Segment(site.create(layout.size(mine)), setup)
-    segment.format(State(), mine.walls)
-    room = Room(site, bells, segment, setup, token)
+    shared = segment.Segment(site.create(segment.size(layout)), setup)
+    shared.format(State(), layout.walls)
+    room = Room(site, bells, shared, setup, token)
     bells.open()
     room.enact(partial(rules.join, Occupant(token, request.name)))
     site.publish()
@@ -116,8 +116,8 @@ def _check(request: Request, setup: Setup, source: MapSource) -> None:
     """Refuse to join a game other than the one that was asked for."""
     if setup.name != request.room:
         raise Refused(f"the name {request.room!r} clashes with room {setup.name!r}; {_ELSEWHERE}")
-    mine = source(False)
-    if mine and mine[:4] != setup.mine[:4]:
+    layout = source(False)
+    if layout and layout[:4] != setup.layout[:4]:
         difference = "on another map; leave out the map"
     elif request.seed not in (None, setup.seed):
         difference = "with another seed; leave out --seed"
@@ -175,11 +175,11 @@ def _held_up(room: str) -> Refused:
 def _explaining(room: str) -> Iterator[None]:
     try:
         yield
-    except layout.OtherVersion:
+    except segment.OtherVersion:
         raise Refused(
             f"room {room!r} is run by another version of goldchase; use that one, or {_ELSEWHERE}"
         ) from None
-    except layout.Damaged:
+    except segment.Damaged:
         raise Refused(
             f"room {room!r} is damaged, but people are still playing in it; "
             f"try again once they have moved or left, or {_ELSEWHERE}"

@@ -18,7 +18,7 @@ from goldchase import rules
 from goldchase.board import FOOL
 from goldchase.deal import deal
 from goldchase.room import backend
-from goldchase.room.layout import Damaged, Segment
+from goldchase.room.segment import Damaged, Segment
 from goldchase.rules import Game, Outcome, Rule
 from goldchase.state import GALLERY, NOBODY, Notice, Setup, State
 
@@ -46,7 +46,7 @@ class Room:
         self.site, self.bells, self.setup, self.token = site, bells, setup, token
         self._segment = segment
         self.state = State()
-        self.board = bytearray(setup.mine.walls)
+        self.board = bytearray(setup.layout.walls)
         self.place = NOBODY
         """Our seat; or GALLERY, or NOBODY."""
         self.stalled = False

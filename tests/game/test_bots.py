@@ -15,13 +15,13 @@ from tests.support.seeded import Script
 def paper_bot(script, number):
     """A bot without its pauses. Each call plays one step."""
     board, view = bytearray(script.game.board), View()
-    bot = BotMap(memoryview(board), script.mine.rows, script.mine.cols, view)
+    bot = BotMap(memoryview(board), script.layout.rows, script.layout.cols, view)
 
     def step():
         setup, state, real = script.game
         board[:] = bytes(bits & ~GOLD | FOOL if bits & GOLD else bits for bits in real)
         known = state.carrier != NOBODY and (setup.steal or state.carrier == number - 1)
-        vars(view).update(number=number, steal=setup.steal, exits=setup.mine.exits)
+        vars(view).update(number=number, steal=setup.steal, exits=setup.layout.exits)
         vars(view).update(squares=state.squares, carrier=state.carrier + 1 if known else None)
         script.apply(
             rules.move(DIRECTIONS[bot.step(script.square(number))], script.game, number - 1)
@@ -59,7 +59,7 @@ def test_a_bot_flees_from_a_thief_in_its_way(map_file, steal, way_out):
     script = Script(map_file(1, "*" * 9, " " * 9, "*" * 9), 1, players=2, steal=steal)
     squares = (12, 10, NOWHERE, NOWHERE, NOWHERE)
     script.apply((script.state._replace(squares=squares, gold=NOWHERE, carrier=0), ()))
-    steps_until(paper_bot(script, 1), lambda: script.square(1) in script.mine.exits, 6)
+    steps_until(paper_bot(script, 1), lambda: script.square(1) in script.layout.exits, 6)
     assert script.square(1) == way_out
 
 

@@ -16,9 +16,9 @@ def parse(text):
     return mapfile.parse(io.StringIO(text))
 
 
-def picture(mine):
-    text = "".join("*" if bits & WALL else " " for bits in mine.walls)
-    return [text[start : start + mine.cols] for start in range(0, len(text), mine.cols)]
+def picture(layout):
+    text = "".join("*" if bits & WALL else " " for bits in layout.walls)
+    return [text[start : start + layout.cols] for start in range(0, len(text), layout.cols)]
 
 
 @pytest.fixture
@@ -47,8 +47,8 @@ def load(tmp_path):
     ],
 )
 def test_a_map_as_editors_save_it_is_the_clean_map(load, saved):
-    mine = load(saved)
-    assert (mine.gold, picture(mine)) == (2, ["** *", "*   ", "    ", "** *"])
+    layout = load(saved)
+    assert (layout.gold, picture(layout)) == (2, ["** *", "*   ", "    ", "** *"])
 
 
 @pytest.mark.parametrize(
@@ -109,8 +109,8 @@ def test_endless_input_is_refused_without_reading_on(line, most):
 
 
 def test_the_largest_map_loads_even_with_trailing_spaces():
-    mine = parse("5\n" + " " * 1010 + "\n" + ("*" + " " * 999 + "\n") * 999)
-    assert (mine.rows, mine.cols, len(mine.region)) == (1000, 1000, 999_001)
+    layout = parse("5\n" + " " * 1010 + "\n" + ("*" + " " * 999 + "\n") * 999)
+    assert (layout.rows, layout.cols, len(layout.region)) == (1000, 1000, 999_001)
 
 
 def test_a_folder_and_a_missing_file(tmp_path):
@@ -128,8 +128,8 @@ def test_the_default_is_the_folders_own_map_if_it_has_one(tmp_path, monkeypatch)
 
 
 def test_a_tie_goes_to_the_region_with_an_exit():
-    mine = parse("1\n******\n*  ***\n****  \n******\n")
-    assert (sorted(mine.region), list(mine.exits)) == ([16, 17], [17])
+    layout = parse("1\n******\n*  ***\n****  \n******\n")
+    assert (sorted(layout.region), list(layout.exits)) == ([16, 17], [17])
     sealed = parse("1\n******\n*   **\n****  \n******\n")
     assert (sorted(sealed.region), list(sealed.exits)) == ([7, 8, 9], [])
 
@@ -149,12 +149,12 @@ def test_any_rectangle_survives_saving(rows, newline, blank_lines):
 @given(st.text("* \n\t01-\xa0é", max_size=40))
 def test_any_text_is_a_playable_map_or_is_refused(text):
     try:
-        mine = parse(text)
+        layout = parse(text)
     except mapfile.BadMap as refusal:
         assert str(refusal).startswith("line ")
     else:
-        assert len(mine.walls) == mine.rows * mine.cols
-        assert len(mine.region) > mine.gold
+        assert len(layout.walls) == layout.rows * layout.cols
+        assert len(layout.region) > layout.gold
 
 
 @given(grids)
@@ -170,8 +170,8 @@ def test_the_region_is_the_one_that_a_plain_search_finds(rows):
         return {(r, c) for r, c in area if r in (0, height - 1) or c in (0, cols - 1)}
 
     areas = [grow({point}) for point in floor] or [set()]
-    mine = survey(bytes(WALL * (char == "*") for char in "".join(rows)), cols, 0)
-    found = {divmod(square, cols) for square in mine.region}
+    layout = survey(bytes(WALL * (char == "*") for char in "".join(rows)), cols, 0)
+    found = {divmod(square, cols) for square in layout.region}
     assert found in areas
-    assert (len(found), bool(mine.exits)) == max((len(a), bool(exits(a))) for a in areas)
-    assert {divmod(square, cols) for square in mine.exits} == exits(found)
+    assert (len(found), bool(layout.exits)) == max((len(a), bool(exits(a))) for a in areas)
+    assert {divmod(square, cols) for square in layout.exits} == exits(found)

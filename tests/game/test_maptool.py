@@ -21,11 +21,11 @@ def run(*arguments):
 def test_a_generated_map_is_as_asked_connected_and_winnable(rows, cols, share, seed):
     cols += rows * cols == 1
     gold = None if share is None else max(1, round(share * (rows * cols - 1)))
-    mine = mapfile.parse(io.StringIO(generate(rows, cols, gold, Random(seed))))
-    assert (mine.rows, mine.cols) == (rows, cols)
-    assert mine.gold == gold if gold else mine.gold > 0
-    assert len(mine.region) == mine.walls.count(0)
-    assert mine.exits
+    layout = mapfile.parse(io.StringIO(generate(rows, cols, gold, Random(seed))))
+    assert (layout.rows, layout.cols) == (rows, cols)
+    assert layout.gold == gold if gold else layout.gold > 0
+    assert len(layout.region) == layout.walls.count(0)
+    assert layout.exits
 
 
 def test_generate_follows_its_seed():

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from goldchase.room import layout
+from goldchase.room import segment
 from tests.support.driver import GOLDCHASE
 from tests.support.rooms import ON_LINUX, audit, eventually, leftovers, segment_path
 
@@ -120,13 +120,13 @@ def test_a_newcomer_without_fds_or_a_terminal_harms_no_one(drive):
 
 
 def scribble(path):
-    with open(path, "r+b") as segment:
-        segment.write(b"\xff" * os.path.getsize(path))
+    with open(path, "r+b") as file:
+        file.write(b"\xff" * os.path.getsize(path))
 
 
 def next_version(path):
-    with open(path, "r+b") as segment:
-        segment.write(layout.MAGIC + (layout.VERSION + 1).to_bytes(4, sys.byteorder))
+    with open(path, "r+b") as file:
+        file.write(segment.MAGIC + (segment.VERSION + 1).to_bytes(4, sys.byteorder))
 
 
 HARM = {

@@ -99,7 +99,7 @@ def test_a_large_map_scrolls_with_the_player(terminal, tmp_path, size, window):
     (path := tmp_path / "map.txt").write_text(generate(*size, 1, Random(1)))
     script = Script(path, 1)
     pty = terminal(path, "--seed", "1", rows=window[0], cols=window[1])
-    for corner in (min(script.mine.region), max(script.mine.region)):
+    for corner in (min(script.layout.region), max(script.layout.region)):
         pty.send(script.walk(1, corner) + "q")
         pty.expect("capital Q")
         row, col = own_marker(pty)

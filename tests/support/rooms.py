@@ -5,7 +5,7 @@ import sys
 import time
 
 from goldchase.board import FOOL, GOLD, NOWHERE, ONLY_WALLS, PLAYERS
-from goldchase.room import backend, layout, names
+from goldchase.room import backend, names, segment
 from goldchase.room.room import attempts
 from goldchase.state import NOBODY
 
@@ -40,11 +40,11 @@ def leftovers(room):
 
 
 def check_invariants(setup, state, board):
-    mine, seats = setup.mine, state.company.seats
-    assert bytes(board).translate(ONLY_WALLS) == mine.walls
+    layout, seats = setup.layout, state.company.seats
+    assert bytes(board).translate(ONLY_WALLS) == layout.walls
     real = [square for square, bits in enumerate(board) if bits & GOLD]
     assert real == [state.gold] * (state.gold != NOWHERE)
-    in_play = mine.gold > 0 and state.winner == NOBODY
+    in_play = layout.gold > 0 and state.winner == NOBODY
     assert len(real) + (state.carrier != NOBODY) == in_play
     assert state.carrier == NOBODY or seats[state.carrier]
     assert sum(bool(bits & FOOL) for bits in board) == state.fools
@@ -52,7 +52,7 @@ def check_invariants(setup, state, board):
     for seat, square in enumerate(state.squares):
         marked = [at for at, bits in enumerate(board) if bits >> seat & 1]
         assert marked == [square] * (square != NOWHERE)
-        assert square in mine.region if marked else not seats[seat] or seat == state.winner
+        assert square in layout.region if marked else not seats[seat] or seat == state.winner
         assert seats[seat] or not marked
 
 
@@ -61,14 +61,14 @@ def audit(room):
     site = backend.Site(names.key_of(room))
     try:
         memory = next(filter(None, (site.attach() for _ in attempts(DEADLINE))))
-        setup = layout.read_setup(memory)
-        segment = layout.Segment(memory, setup)
+        setup = segment.read_setup(memory)
+        shared = segment.Segment(memory, setup)
         assert any(site.try_lock() for _ in attempts(DEADLINE)), "the lock is stuck"
         try:
             if site.abandoned:
-                segment.repair()
-            state = segment.read()
-            board = segment.board(state)
+                shared.repair()
+            state = shared.read()
+            board = shared.board(state)
         finally:
             site.unlock()
     finally:

@@ -11,8 +11,8 @@ class Script:
     """Players are numbered from 1, as on the screen."""
 
     def __init__(self, map_name, seed, players=1, steal=False):
-        self.mine = catalog.load(str(map_name))
-        self.game = rules.Game(Setup("paper", self.mine, seed, steal), State(), self.mine.walls)
+        self.layout = catalog.load(str(map_name))
+        self.game = rules.Game(Setup("paper", self.layout, seed, steal), State(), self.layout.walls)
         for _ in range(players):
             self.join()
 
@@ -40,25 +40,25 @@ class Script:
 
     def step(self, player, square):
         """Step to a neighbouring square, or NOWHERE; returns the key."""
-        here, mine = self.square(player), self.mine
-        way = next(way for way in STEPS if neighbour(here, way, mine.rows, mine.cols) == square)
+        here, layout = self.square(player), self.layout
+        way = next(way for way in STEPS if neighbour(here, way, layout.rows, layout.cols) == square)
         self.apply(rules.move(way, self.game, player - 1))
         return STEPS[way][0]
 
     def walk(self, player, *goals):
         """The keys to the nearest goal."""
-        path = paths.shortest(Grid(self.mine.walls, self.mine.cols), self.square(player), goals)
+        path = paths.shortest(Grid(self.layout.walls, self.layout.cols), self.square(player), goals)
         return "".join(self.step(player, square) for square in reversed(path))
 
     def take_gold(self, player):
         return self.walk(player, self.state.gold)
 
     def take_fools_gold(self, player):
-        return self.walk(player, *(s for s in self.mine.region if self.game.board[s] & FOOL))
+        return self.walk(player, *(s for s in self.layout.region if self.game.board[s] & FOOL))
 
     def escape(self, player):
-        on_exit = self.square(player) in self.mine.exits
-        keys = "" if on_exit else self.walk(player, *self.mine.exits)
+        on_exit = self.square(player) in self.layout.exits
+        keys = "" if on_exit else self.walk(player, *self.layout.exits)
         return keys + self.step(player, NOWHERE)
 
     def win(self, player):

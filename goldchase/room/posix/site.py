@@ -25,8 +25,8 @@ from mmap import mmap
 import posix_ipc
 
 from goldchase.errors import Refused
-from goldchase.room.layout import Damaged
 from goldchase.room.posix import bells
+from goldchase.room.segment import Damaged
 
 _LINUX = sys.platform == "linux"
 

@@ -19,7 +19,7 @@ import struct
 from contextlib import ExitStack
 from mmap import mmap
 
-from goldchase.room.layout import Damaged
+from goldchase.room.segment import Damaged
 from goldchase.room.windows import bells, objects
 
 _SIGN = struct.Struct("=8sI")

@@ -21,7 +21,7 @@ from collections.abc import Iterable
 from mmap import mmap
 from zlib import crc32
 
-from goldchase.board import NOWHERE, ONLY_WALLS, SEATS, Mine
+from goldchase.board import NOWHERE, ONLY_WALLS, SEATS, Layout
 from goldchase.state import (
     MAX_MESSAGE,
     MAX_NAME,
@@ -63,9 +63,9 @@ class OtherVersion(Exception):
     """The segment was made by a release with another layout."""
 
 
-def size(mine: Mine) -> int:
+def size(layout: Layout) -> int:
     """The bytes that a room on this map needs."""
-    return _REGION + 4 * (len(mine.region) + len(mine.exits)) + 2 * len(mine.walls)
+    return _REGION + 4 * (len(layout.region) + len(layout.exits)) + 2 * len(layout.walls)
 
 
 def read_setup(memory: mmap) -> Setup:
@@ -82,23 +82,23 @@ def read_setup(memory: mmap) -> Setup:
         raise Damaged
     squares = array("I", memory[_REGION:boards])
     walls = memory[boards : boards + rows * cols].translate(ONLY_WALLS)
-    mine = Mine(rows, cols, walls, gold, squares[:floor], squares[floor:])
-    setup = Setup(_text(name), mine, seed, steal)
+    layout = Layout(rows, cols, walls, gold, squares[:floor], squares[floor:])
+    setup = Setup(_text(name), layout, seed, steal)
     if memory[: _HEADER.size] != _header(setup):
         raise Damaged
     return setup
 
 
 def _header(setup: Setup) -> bytes:
-    mine = setup.mine
-    sizes = mine.rows, mine.cols, mine.gold, len(mine.region), len(mine.exits)
+    layout = setup.layout
+    sizes = layout.rows, layout.cols, layout.gold, len(layout.region), len(layout.exits)
     fields = MAGIC, VERSION, *sizes, setup.seed, setup.steal, setup.name.encode()
-    checksum = crc32(_HEADER.pack(*fields, 0) + mine.walls + _squares(mine))
+    checksum = crc32(_HEADER.pack(*fields, 0) + layout.walls + _squares(layout))
     return _HEADER.pack(*fields, checksum)
 
 
-def _squares(mine: Mine) -> bytes:
-    return array("I", mine.region).tobytes() + array("I", mine.exits).tobytes()
+def _squares(layout: Layout) -> bytes:
+    return array("I", layout.region).tobytes() + array("I", layout.exits).tobytes()
 
 
 def _text(field: bytes) -> str:
@@ -111,15 +111,15 @@ class Segment:
     def __init__(self, memory: mmap, setup: Setup) -> None:
         self.memory, self._setup = memory, setup
         self._header = _header(setup)
-        self._area = len(setup.mine.walls)
-        self._end = size(setup.mine)
+        self._area = len(setup.layout.walls)
+        self._end = size(setup.layout)
         self._boards = self._end - 2 * self._area, self._end - self._area
         self._known = State()  # The last state read or written, and its slot.
         self._slot = _pack(self._known)
 
     def format(self, state: State, board: bytes) -> None:
         """Write everything anew, but for the notices."""
-        self.memory[_REGION : self._end] = _squares(self._setup.mine) + 2 * board
+        self.memory[_REGION : self._end] = _squares(self._setup.layout) + 2 * board
         self.memory[_SLOTS:_RING] = 2 * _pack(state)
         self.memory[:_SLOTS] = self._header + b"\0"
 
