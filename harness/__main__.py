@@ -1,3 +1,18 @@
-from harness.cli import main
+"""The entry point of goldchase-harness."""
 
-raise SystemExit(main())
+import sys
+
+from harness import command
+
+
+def main() -> int:
+    def work() -> int:
+        from harness import cli
+
+        return cli.run(sys.argv[1:])
+
+    return command.run("goldchase-harness", work)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

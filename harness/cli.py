@@ -1,53 +1,33 @@
 """goldchase-harness: from the command line to the reports and the exit status."""
 
 import argparse
-import io
 import os
 import runpy
-import sys
 import tempfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from harness import options
+from harness import command, options
 from harness.checks.registry import BUILD, Check, groups, select
 from harness.cpp import KIT, submission
 from harness.cpp.build import Toolchain
 from harness.driver.game import Game, Settings
 from harness.grading import batch, runner
-from harness.grading.pool import Interrupted, describe, stop_on_signals
+from harness.grading.pool import describe
 from harness.grading.results import Grade
 from harness.report import terminal
 from harness.report.files import FORMATS
 from harness.spec import mapfile
 from harness.spec.failure import Refusal
-from harness.spec.text import printable
-
-WINDOWS = "the harness needs fork, which Windows lacks; run it under WSL (wsl --install)"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    try:
-        arguments = options.parse(argv)
-        if not hasattr(os, "fork"):
-            raise Refusal(WINDOWS)
-        stop_on_signals()
-        return _run(arguments)
-    except (Refusal, OSError) as error:
-        return _complain(str(error), 2)
-    except Interrupted as interruption:
-        return _complain("interrupted; no report was written", 128 + interruption.args[0])
+    return command.run(options.PROGRAM, lambda: run(argv))
 
 
-def _complain(message: str, status: int) -> int:
-    print(f"{options.PROGRAM}: {' '.join(printable(message).splitlines())}", file=sys.stderr)
-    return status
-
-
-def _run(arguments: argparse.Namespace) -> int:
+def run(argv: Sequence[str] | None) -> int:
+    arguments = options.parse(argv)
     if arguments.kit:
         print(KIT)
         return 0

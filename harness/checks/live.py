@@ -1,9 +1,10 @@
 """Games that tell each other things: live refresh, chat, and signals."""
 
+import signal
+
 from harness.checks.layouts import MINE
 from harness.checks.players import expect_tidy, pace
 from harness.checks.registry import check
-from harness.driver.unix import signal
 from harness.play.player import Player
 from harness.play.table import Table
 

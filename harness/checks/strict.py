@@ -1,12 +1,12 @@
 """Play under the full rules, which leave nothing open."""
 
+import signal
 from dataclasses import replace
 
 from harness.checks.deep import wander
 from harness.checks.layouts import ARENA, CELL, FIELD, MINE
 from harness.checks.players import expect_tidy, meet, pace
 from harness.checks.registry import check
-from harness.driver.unix import signal
 from harness.play.table import Table
 from harness.spec.board import ANY_GOLD, FOOL, GOLD, PLAYERS, SEATS, find
 from harness.spec.failure import Skip

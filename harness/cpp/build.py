@@ -10,7 +10,8 @@ from pathlib import Path, PurePosixPath
 
 from harness.cpp import KIT
 from harness.cpp.sources import GIVEN, HEADERS, UNITS, Sources
-from harness.driver.process import Child, uninterrupted, wait_until
+from harness.driver.process import Child, wait_until
+from harness.driver.signals import uninterrupted
 from harness.spec.failure import Failure, Hang, Refusal
 
 SECONDS, MEGABYTES = 120, 2048

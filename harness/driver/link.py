@@ -1,12 +1,14 @@
 """The pipes to one player's process. Every read has a deadline and a size."""
 
+import fcntl
+import os
+import select
 import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from harness.driver.process import Child, wait_until
-from harness.driver.unix import fcntl, os, select
 from harness.spec.board import LONGEST_SIDE, Layout
 from harness.spec.failure import Failure, Hang
 from harness.spec.protocol import HEAD, Events, Record

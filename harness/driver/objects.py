@@ -1,10 +1,12 @@
 """Finding, testing for and removing the IPC objects that a game made."""
 
+import os
 import stat
 from contextlib import suppress
 from pathlib import Path
 
-from harness.driver.unix import os, posix_ipc
+import posix_ipc
+
 from harness.spec.protocol import Object
 
 SHM = Path("/dev/shm")

@@ -1,9 +1,13 @@
 """Child processes: starting them within limits, waiting with a deadline, and ending them."""
 
 import ctypes
+import fcntl
 import mmap
+import os
 import platform
 import re
+import resource
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,27 +15,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
-from harness.driver.unix import fcntl, os, resource, signal
+from harness.driver.signals import INTERRUPTS, uninterrupted
 from harness.spec.text import printable
 
 FILE_MEGABYTES = 64
 SPARE_TASKS = 1000
 FIRST_PASSED_FD = 3
 PR_SET_CHILD_SUBREAPER = 36
-
-
-def interrupts() -> set[int]:
-    return {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Put off Ctrl-C and its kin, so that nothing is left half made or half removed."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, interrupts())
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def wait_until(condition: Callable[[], object], seconds: float) -> bool:
@@ -129,7 +119,7 @@ class Child:
                 os.dup2(fd, target)
             os.closerange(len(wanted), max(map(int, os.listdir("/dev/fd"))) + 1)
             os.chdir(folder)
-            for number in {*interrupts(), signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT}:
+            for number in {*INTERRUPTS, signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT}:
                 signal.signal(number, signal.SIG_DFL)
             signal.pthread_sigmask(signal.SIG_SETMASK, ())
             self._set_limits()

@@ -1,9 +1,12 @@
 """One game's working folder, processes and IPC objects, all gone once it is closed."""
 
+import os
 import secrets
 import shutil
+import signal
 import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,10 +18,9 @@ from harness.driver.process import (
     Child,
     marked,
     resident_megabytes,
-    uninterrupted,
     wait_until,
 )
-from harness.driver.unix import os, signal
+from harness.driver.signals import uninterrupted
 from harness.spec.failure import Hang
 from harness.spec.protocol import Object
 
@@ -97,6 +99,26 @@ class Room:
     def processes(self) -> list[int]:
         """Whatever the room's players are or have started."""
         return marked("GOLDCHASE_ROOM", self.name)
+
+    def daemons(self) -> list[int]:
+        """The processes that the players have started."""
+        players = {link.child.pid for link in self.links}
+        return [pid for pid in self.processes() if pid not in players]
+
+    def wait_until(self, condition: Callable[[], object], seconds: float) -> bool:
+        """Whether the condition comes true within this much of the game's time."""
+        return wait_until(condition, seconds)
+
+    def settle(self) -> None:
+        """Let the game finish what it is doing of its own accord."""
+        time.sleep(0.02)
+
+    def exists(self, thing: Object) -> bool:
+        return objects.exists(thing)
+
+    def semaphores_of(self, link: Link) -> set[int]:
+        """The inodes of the named semaphores that this player has open."""
+        return objects.mapped(link.child.pid, "sem.")
 
     def look_at(self, link: Link) -> None:
         """Note the objects in use, for a game that does not report its own."""

@@ -1,30 +1,15 @@
 """Jobs in forked workers, a few at a time. Leaving the pool stops them and lets them tidy up."""
 
+import multiprocessing
+import signal
 import traceback
 from collections.abc import Callable
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any, Self
 
-from harness.driver.process import adopting_orphans, interrupts, uninterrupted
-from harness.driver.unix import multiprocessing, signal
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C or one of its kin. The argument is the signal's number."""
-
-
-def stop_on_signals() -> None:
-    """Raise `Interrupted` for the first such signal, and ignore the rest while tidying up."""
-
-    def stop(number: int, frame: object) -> None:
-        for other in interrupts():
-            signal.signal(other, lambda *_: None)
-        raise Interrupted(number)
-
-    for number in interrupts():
-        if number == signal.SIGTERM or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
-            signal.signal(number, stop)
+from harness.driver.process import adopting_orphans
+from harness.driver.signals import INTERRUPTS, Interrupted, stop_on_signals, uninterrupted
 
 
 class Pool:
@@ -78,14 +63,14 @@ class Pool:
 def _work(job: Callable[[], object], pipe: Any) -> None:
     try:
         stop_on_signals()
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, interrupts())
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, INTERRUPTS)
         try:
             with adopting_orphans():
                 result = job()
         except (Exception, SystemExit) as error:
             result = RuntimeError(describe(error))
         pipe.send(result)
-        signal.pthread_sigmask(signal.SIG_BLOCK, interrupts())
+        signal.pthread_sigmask(signal.SIG_BLOCK, INTERRUPTS)
     except (Interrupted, BrokenPipeError):
         return
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import signal
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from harness.driver.link import Link
-from harness.driver.unix import signal
 from harness.spec import judge, picture
 from harness.spec.board import ANY_GOLD, DIRECTIONS, FOOL, GOLD, bit, find
 from harness.spec.failure import Blocked, Failure

@@ -13,8 +13,9 @@ from typing import NoReturn, Self
 from harness.driver import objects
 from harness.driver.game import Game, Settings
 from harness.driver.link import Link
-from harness.driver.process import uninterrupted, wait_until
+from harness.driver.process import wait_until
 from harness.driver.room import Room
+from harness.driver.signals import uninterrupted
 from harness.play.player import Player
 from harness.spec import judge, mapfile
 from harness.spec.board import Layout

@@ -1,16 +1,16 @@
-import os
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
-from harness import Settings
-from harness.cpp import submission
-from harness.cpp.build import Toolchain
-
-# These start processes, which takes fork.
-collect_ignore_glob = [] if hasattr(os, "fork") else ["test_run_*.py"]
+if sys.platform == "win32":
+    # There the harness does nothing but say that it needs WSL.
+    collect_ignore = [p for p in Path(__file__).parent.iterdir() if p.name != "test_windows.py"]
+else:
+    from harness import Settings
+    from harness.cpp import submission
+    from harness.cpp.build import Toolchain
 
 
 def pytest_configure(config):
