@@ -1,6 +1,7 @@
 import re
 import signal
 import sys
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -27,3 +28,12 @@ def pytest_ignore_collect(collection_path):
     if sys.platform == "win32":
         return bool(_POSIX_ONLY.search(collection_path.read_text("utf-8"))) or None
     return collection_path.match("systems/test_windows_*.py") or None
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path_factory, monkeypatch):
+    """Each test has a data folder of its own in place of the user's. It is not made until used."""
+    folder = tmp_path_factory.getbasetemp() / f"data-{uuid.uuid4().hex}"
+    for name in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(folder))
+    return folder
