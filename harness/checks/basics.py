@@ -8,6 +8,7 @@ from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, GOLD, Layout, find
 from harness.spec.model import Kind
+from harness.spec.rules import Rule
 
 
 @check(needs=())
@@ -22,7 +23,7 @@ def build(table: Table) -> None:
         raise table.game.build_failure
 
 
-@check(needs=["build"])
+@check(needs=[Rule.BUILD])
 def start(table: Table) -> None:
     """The board has the map's size and walls.
 
@@ -77,7 +78,7 @@ def move(table: Table) -> None:
     table.players[0].look()
 
 
-@check(needs=["move"])
+@check(needs=[Rule.MOVE])
 def draw(table: Table) -> None:
     """The map is drawn again after every step.
 
@@ -86,7 +87,7 @@ def draw(table: Table) -> None:
     try_everywhere(table, table.start(CELL), Kind.STEP, most=2)
 
 
-@check(needs=["move"])
+@check(needs=[Rule.MOVE])
 def walls(table: Table) -> None:
     """A move into a wall is silently ignored.
 
@@ -95,7 +96,7 @@ def walls(table: Table) -> None:
     try_everywhere(table, table.start(MINE), Kind.WALL, most=6)
 
 
-@check(needs=["move"])
+@check(needs=[Rule.MOVE])
 def edge_squares(table: Table) -> None:
     """Every edge square can be entered from each side.
 
@@ -110,7 +111,7 @@ def edge_squares(table: Table) -> None:
                 player.press(key)
 
 
-@check(needs=["move"])
+@check(needs=[Rule.MOVE])
 def edges(table: Table) -> None:
     """Without the real gold, no move leaves the board.
 

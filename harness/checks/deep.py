@@ -15,6 +15,7 @@ from harness.spec import picture
 from harness.spec.board import GOLD, PLAYERS, SEATS, Layout, bit, masked
 from harness.spec.failure import Blocked, Failure, Hang
 from harness.spec.model import Kind
+from harness.spec.rules import Rule
 from harness.spec.script import JOIN, Script
 
 COMINGS = 16  # joins and quits in a walk of any length: each costs a process
@@ -24,7 +25,7 @@ BURST, BURSTS = 100, 4
 def wander(table: Table, layout: Layout, steps: int) -> None:
     """Press seeded random keys for up to five players, who come and go."""
     table.start(layout)
-    chance = random.Random(table.script.seed)
+    chance = random.Random(table.referee.script.seed)
     coming = min(COMINGS / max(steps, 1), 0.1)
     for _ in range(steps):
         model, players = table.model, table.players
@@ -35,14 +36,14 @@ def wander(table: Table, layout: Layout, steps: int) -> None:
             else:
                 player.quit()
             continue
-        key = chance.choice("hjklhjklhjkl.r" if table.exact else "hjklhjklhjkl.")
+        key = chance.choice("hjklhjklhjkl.r" if table.referee.strict else "hjklhjklhjkl.")
         kind, _, _, _, target = model.plan(player.number, key)
-        shy = "sharing" in table.noted and model.others_on(target, player.number)
+        shy = Rule.SHARING in table.referee.noted and model.others_on(target, player.number)
         # Where a win ends the game and its players, put it off, so that the table fills up.
-        early = kind is Kind.WIN and not table.exact and chance.random() < 0.97
+        early = kind is Kind.WIN and not table.referee.strict and chance.random() < 0.97
         unclear = kind is Kind.EDGE and player.number in model.may_carry
         player.press("." if shy or early or unclear else key)
-        if model.winner and not table.exact:
+        if model.winner and not table.referee.strict:
             table.start(layout)
 
 
@@ -50,7 +51,7 @@ def follow(table: Table, script: Script) -> None:
     """Play a script on the walk's map. Keys for a player who is not there are passed over."""
     table.start(ARENA, seed=script.seed)
     for step in script.steps[1:]:
-        if not table.players or (table.model.winner and not table.exact):
+        if not table.players or (table.model.winner and not table.referee.strict):
             return
         if step.key == JOIN and table.model.free_seat():
             table.join()
@@ -59,7 +60,7 @@ def follow(table: Table, script: Script) -> None:
                 player.press(step.key)
 
 
-@check(needs=["move"], every_rule=True)
+@check(needs=[Rule.MOVE], every_rule=True)
 def random_walk(table: Table) -> None:
     """Every key of a long random game obeys the rules."""
     if table.settings.replay:
@@ -86,7 +87,7 @@ def random_walk(table: Table) -> None:
     table.remark = f"{table.settings.steps} steps"
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def same_moment(table: Table) -> None:
     """Players can move at the same moment.
 
@@ -97,16 +98,16 @@ def same_moment(table: Table) -> None:
     if "locks" in first.link.events.offers:
         table.watch_locks()
     try_everywhere(table, first, Kind.STEP, most=1)
-    table.watches_locks = False
+    table.referee.watches_locks = False
     # A game that moves without the lock would pass or fail here by luck.
-    if fault := table.noted.get("move") or table.noted.get("lock-moves"):
+    if fault := table.referee.noted.get(Rule.MOVE) or table.referee.noted.get(Rule.LOCK_MOVES):
         raise Blocked(fault.message, fault)
     meet(second, first, table)
     pace(table, second)
-    shares = "sharing" not in table.noted
+    shares = Rule.SHARING not in table.referee.noted
     for _ in SEATS[2:4]:
         table.join()
-    chance = random.Random(table.script.seed)
+    chance = random.Random(table.referee.script.seed)
     for _ in range(BURSTS):
         _burst(table, _courses(table, chance, shares))
 
@@ -150,21 +151,23 @@ def _burst(table: Table, courses: dict[Player, tuple[str, int]]) -> None:
         raise Failure(message, boards=picture.compare(CLOSET, model.board, witness.board))
 
 
-@check(needs=["move"], every_rule=True)
+@check(needs=[Rule.MOVE], every_rule=True)
 def play_map(table: Table) -> None:
     """Two players play the given map to a win."""
     layout = table.settings.layout
     assert layout, "this check is selected only with a map"
     runner = table.start(layout)
     model = table.model
-    if 0 in model.board or table.exact:  # a classic game would search for a free square for ever
+    if (
+        0 in model.board or table.referee.strict
+    ):  # a classic game would search for a free square for ever
         other = table.join()
         runner.look()
         with suppress(Blocked):
             pace(table, other)
         runner.look()
     table.remark = _play_out(table)
-    for player in table.players.copy():
+    for player in table.players:
         player.quit()
 
 
@@ -185,7 +188,8 @@ def _play_out(table: Table) -> str:
     if layout.route(player.square, layout.exits()) is None:
         return "no win: every exit is out of reach"
     _insist(table, player, player.leave)
-    return f"won in {sum(step.player == player.number for step in table.script.steps) - 1} keys"
+    keys = sum(step.player == player.number for step in table.referee.script.steps) - 1
+    return f"won in {keys} keys"
 
 
 def _insist(table: Table, player: Player, errand: Callable[[], None]) -> None:

@@ -7,9 +7,10 @@ from harness.checks.registry import check
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, FOOL, GOLD
 from harness.spec.failure import Blocked, prefacing
+from harness.spec.rules import Rule
 
 
-@check(needs=["move"])
+@check(needs=[Rule.MOVE])
 def fools_gold(table: Table) -> None:
     """Fool's gold posts a notice, and play goes on.
 
@@ -20,7 +21,7 @@ def fools_gold(table: Table) -> None:
     player.fetch(FOOL)
 
 
-@check(needs=["move"])
+@check(needs=[Rule.MOVE])
 def real_gold(table: Table) -> None:
     """The real gold posts a notice, and play goes on.
 
@@ -31,7 +32,7 @@ def real_gold(table: Table) -> None:
     player.walk_to(MINE.exits() - {player.square})
 
 
-@check(needs=["move"])
+@check(needs=[Rule.MOVE])
 def win(table: Table) -> None:
     """Carrying the gold off any edge posts the win.
 

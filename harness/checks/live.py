@@ -7,6 +7,7 @@ from harness.checks.players import expect_tidy, pace
 from harness.checks.registry import check
 from harness.play.player import Player
 from harness.play.table import Table
+from harness.spec.rules import Rule
 
 
 def _settle(table: Table) -> dict[Player, int]:
@@ -35,7 +36,7 @@ def _expect_silence(table: Table, player: Player, notices: int, text: str) -> No
     table.expect(not heard, f"Player {player.number} got a message that was for someone else.")
 
 
-@check("live", needs=["shared-board"])
+@check("live", needs=[Rule.SHARED_BOARD])
 def live_redraw(table: Table) -> None:
     """Others' moves, joins and quits redraw the map.
 
@@ -62,10 +63,10 @@ def live_redraw(table: Table) -> None:
     before = watcher.draws
     other.quit()  # the watcher presses one key to witness it
     if watcher.draws - before <= usual:
-        expect_redraw("quit")
+        expect_redraw(Rule.QUIT)
 
 
-@check("live", needs=["shared-board"])
+@check("live", needs=[Rule.SHARED_BOARD])
 def message(table: Table) -> None:
     """m sends a message to one player and no other.
 
@@ -82,7 +83,7 @@ def message(table: Table) -> None:
         _expect_silence(table, bystander, notices[bystander], text)
 
 
-@check("live", needs=["shared-board"])
+@check("live", needs=[Rule.SHARED_BOARD])
 def broadcast(table: Table) -> None:
     """b sends a message to every other player.
 
@@ -98,7 +99,7 @@ def broadcast(table: Table) -> None:
             _expect_message(table, listener, notices[listener], "0 not too fun")
 
 
-@check("live", needs=["message"])
+@check("live", needs=[Rule.MESSAGE])
 def message_text(table: Table) -> None:
     """A message arrives as typed, whatever it holds.
 
@@ -112,7 +113,7 @@ def message_text(table: Table) -> None:
         _expect_message(table, listener, notices[listener], text)
 
 
-@check("live", needs=["shared-board"])
+@check("live", needs=[Rule.SHARED_BOARD])
 def win_announced(table: Table) -> None:
     """When a player wins, the others get a notice.
 
@@ -135,7 +136,7 @@ def _signal_both(table: Table, number: int) -> None:
     expect_tidy(table, f"Both players got {signal.Signals(number).name}")
 
 
-@check("live", needs=["shared-board"])
+@check("live", needs=[Rule.SHARED_BOARD])
 def sigterm(table: Table) -> None:
     """SIGTERM makes a player leave as Q does.
 
@@ -144,7 +145,7 @@ def sigterm(table: Table) -> None:
     _signal_both(table, signal.SIGTERM)
 
 
-@check("live", needs=["shared-board"])
+@check("live", needs=[Rule.SHARED_BOARD])
 def sigint(table: Table) -> None:
     """SIGINT makes a player leave as Q does.
 
@@ -153,7 +154,7 @@ def sigint(table: Table) -> None:
     _signal_both(table, signal.SIGINT)
 
 
-@check("live", needs=["shared-board"])
+@check("live", needs=[Rule.SHARED_BOARD])
 def sighup(table: Table) -> None:
     """SIGHUP makes a player leave as Q does.
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 from harness.checks.basics import try_everywhere
 from harness.checks.layouts import MINE
 from harness.checks.registry import check
-from harness.driver import objects
 from harness.driver.link import Link
 from harness.play.table import Table
 from harness.spec.board import FOOL
 from harness.spec.failure import Blocked
 from harness.spec.model import Kind
+from harness.spec.rules import Rule
 
 
 def _tour(table: Table) -> None:
@@ -24,18 +24,18 @@ def _tour(table: Table) -> None:
         first.fetch(FOOL)
         table.join()
         first.win()
-        for player in table.players.copy():
+        for player in table.players:
             player.quit()
 
 
-def _semaphore_was_replaced(*links: Link) -> bool:
+def _semaphore_was_replaced(table: Table, *links: Link) -> bool:
     """Whether two players opened the same names, and yet have no semaphore in common."""
     names, other_names = ({t for t in link.events.objects if t.kind == "sem"} for link in links)
-    inodes, other_inodes = (objects.mapped(link.child.pid, "sem.") for link in links)
+    inodes, other_inodes = map(table.room.semaphores_of, links)
     return names == other_names and bool(inodes and other_inodes) and not inodes & other_inodes
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def lock_moves(table: Table) -> None:
     """Moves are made while holding the semaphore.
 
@@ -46,7 +46,7 @@ def lock_moves(table: Table) -> None:
     _tour(table)
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def lock_seats(table: Table) -> None:
     """Players come and go while holding the semaphore.
 
@@ -56,7 +56,7 @@ def lock_seats(table: Table) -> None:
     table.watch_locks()
     second = table.join()
     table.expect(
-        not _semaphore_was_replaced(first.link, second.link),
+        not _semaphore_was_replaced(table, first.link, second.link),
         "Player 2 joined with a semaphore of its own, which keeps nobody out.",
         hint="Everyone opens the one name, and only the last player out calls sem_unlink.",
     )
@@ -66,7 +66,7 @@ def lock_seats(table: Table) -> None:
         first.win()
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def lock_notices(table: Table) -> None:
     """No notice is posted while holding the semaphore.
 
@@ -76,7 +76,7 @@ def lock_notices(table: Table) -> None:
     _tour(table)
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def lock_released(table: Table) -> None:
     """Each sem_wait has one sem_post, before getKey.
 

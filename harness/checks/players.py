@@ -9,6 +9,7 @@ from harness.play.table import Table
 from harness.spec import picture
 from harness.spec.board import DIRECTIONS, FOOL, GOLD, SEATS, bit, find
 from harness.spec.failure import Blocked, Failure, prefacing
+from harness.spec.rules import Rule
 
 
 def pace(table: Table, player: Player) -> None:
@@ -39,7 +40,7 @@ def expect_tidy(table: Table, occasion: str) -> None:
     table.expect(not left, f"{occasion}, and left behind: {room.describe(left)}.")
     room.write_map(FIELD.text().encode())
     with prefacing(f"{occasion}, but the next game did not start afresh."):
-        table.create(FIELD, check="")
+        table.create(FIELD, rule=None)
 
 
 @check()
@@ -52,7 +53,7 @@ def join(table: Table) -> None:
     table.join()
 
 
-@check(needs=["move", "join"])
+@check(needs=[Rule.MOVE, Rule.JOIN])
 def shared_board(table: Table) -> None:
     """Each player sees the other's moves.
 
@@ -66,7 +67,7 @@ def shared_board(table: Table) -> None:
         watcher.look()
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def sharing(table: Table) -> None:
     """A player may step onto another player's square.
 
@@ -76,7 +77,7 @@ def sharing(table: Table) -> None:
     meet(table.join(), first, table)
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def crossing(table: Table) -> None:
     """Players who meet never wipe each other out.
 
@@ -90,13 +91,13 @@ def crossing(table: Table) -> None:
     second.quit()
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def numbers(table: Table) -> None:
     """Up to five join, each on the lowest free number.
 
     Claim the number in shared memory before the first getKey, and give it back on quitting.
     """
-    table.open(MINE.text().encode())
+    table.referee.open(MINE.text().encode())
     table.create(MINE)
     players = [table.join(look=False) for _ in SEATS[1:]]
     players[2].quit()
@@ -105,7 +106,7 @@ def numbers(table: Table) -> None:
     table.join(look=False)
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def sixth_player(table: Table) -> None:
     """A sixth player is refused, and the five play on.
 
@@ -115,7 +116,7 @@ def sixth_player(table: Table) -> None:
     players = [first] + [table.join() for _ in SEATS[1:]]
     sixth = table.room.spawn(6, first=False)
     before, things = table.model.board, table.room.objects_of([first.link])
-    with table.blaming(""):
+    with table.referee.blaming(None):
         # It may make a Map to say no with.
         if sixth.handshake(MINE) and sixth.receive(alone=False) and sixth.lingers():
             boards = picture.compare(MINE, before, sixth.last.board, ("before", "after"))
@@ -123,13 +124,13 @@ def sixth_player(table: Table) -> None:
     table.expect(sixth.events.held is None, "The sixth player exited holding the semaphore.")
     gone = things - table.room.objects_of([first.link])
     table.expect(not gone, f"The sixth player removed {table.room.describe(gone)}.")
-    table.charge_everything()
+    table.referee.charge_everything()
     with prefacing("A sixth player was refused, and the five could not play on."):
         first.look()
         pace(table, players[-1])
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def quit_(table: Table) -> None:
     """Q takes a player off the board and exits.
 
@@ -141,7 +142,7 @@ def quit_(table: Table) -> None:
     first.quit()
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def creator_quits(table: Table) -> None:
     """The game outlives any player but the last.
 
@@ -149,7 +150,7 @@ def creator_quits(table: Table) -> None:
     """
 
     def expect_intact(deed: str) -> None:
-        gone = table.dismantled()
+        gone = table.referee.dismantled()
         table.expect(not gone, f"{deed} and removed {table.room.describe(gone)} in mid-game.")
 
     first = table.start(MINE)
@@ -157,7 +158,7 @@ def creator_quits(table: Table) -> None:
     first.quit()
     expect_intact("Player 1 quit")
     pace(table, second)
-    table.join(check="creator-quits")
+    table.join(rule=Rule.CREATOR_QUITS)
     second.quit()
     expect_intact("Player 2 quit")
     with suppress(Blocked):
@@ -165,11 +166,11 @@ def creator_quits(table: Table) -> None:
         other = table.join()
         winner.win()
         # A win may end the game for everyone, and then anyone may tidy up.
-        if table.dismantled() and not table.eventually(lambda: other.peek() is None):
+        if table.referee.dismantled() and not table.eventually(lambda: other.peek() is None):
             expect_intact("Player 1 won")
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def no_false_win(table: Table) -> None:
     """Only the player with the real gold can leave.
 
@@ -183,7 +184,7 @@ def no_false_win(table: Table) -> None:
     player.leave("h")
 
 
-@check(needs=["shared-board"])
+@check(needs=[Rule.SHARED_BOARD])
 def winner_leaves(table: Table) -> None:
     """The winner leaves the board and stays off it.
 
@@ -192,7 +193,7 @@ def winner_leaves(table: Table) -> None:
     table.start(MINE)
     winner = table.join()
     winner.win()
-    if (fault := table.noted.get("win")) and find(table.model.board, bit(winner.number)):
+    if (fault := table.referee.noted.get(Rule.WIN)) and find(table.model.board, bit(winner.number)):
         raise Blocked(fault.message, fault)  # nothing says that they won
     for key in DIRECTIONS if winner.playing else "":
         record = winner.peek(key=key)

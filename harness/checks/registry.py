@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from graphlib import TopologicalSorter
 
 from harness.play.table import Table
 from harness.spec.failure import Refusal
@@ -64,6 +65,13 @@ def select(names: Sequence[str]) -> list[Check]:
     return [check for check in CHECKS.values() if {"all", check.name, check.group} & set(names)]
 
 
-def prerequisites(check: Check) -> set[str]:
-    """What the check needs, directly or through others."""
-    return set(check.needs).union(*(prerequisites(CHECKS[name]) for name in check.needs))
+def prerequisites(check: Check) -> list[str]:
+    """What the check needs, directly or through others, with the most basic first."""
+    needed: dict[str, set[str]] = {}
+    order = list(
+        TopologicalSorter({name: each.needs for name, each in CHECKS.items()}).static_order()
+    )
+    for name in order:
+        needs = CHECKS[name].needs
+        needed[name] = set(needs).union(*(needed[need] for need in needs))
+    return [name for name in order if name in needed[check.name]]

@@ -11,9 +11,10 @@ from harness.play.table import Table
 from harness.spec.board import ANY_GOLD, FOOL, GOLD, PLAYERS, SEATS, find
 from harness.spec.failure import Skip
 from harness.spec.mapfile import parse
+from harness.spec.rules import Rule
 
 
-@check("strict", needs=["shared-board"])
+@check("strict", needs=[Rule.SHARED_BOARD])
 def exact_counters(table: Table) -> None:
     """Draws and notices come exactly when they are due.
 
@@ -23,7 +24,7 @@ def exact_counters(table: Table) -> None:
     wander(table, ARENA, 300)
 
 
-@check("strict", needs=["move"])
+@check("strict", needs=[Rule.MOVE])
 def gold_is_taken(table: Table) -> None:
     """Gold of either kind leaves the board once found.
 
@@ -44,7 +45,7 @@ def no_gold(table: Table) -> None:
     table.start(replace(CELL, gold=0))
 
 
-@check("strict", needs=["move"])
+@check("strict", needs=[Rule.MOVE])
 def more_keys(table: Table) -> None:
     """a, s, w and d move; q and ? change nothing."""
     player = table.start(replace(FIELD, gold=0))
@@ -53,7 +54,7 @@ def more_keys(table: Table) -> None:
     player.type("?.")
 
 
-@check("strict", needs=["shared-board"])
+@check("strict", needs=[Rule.SHARED_BOARD])
 def rounds(table: Table) -> None:
     """After a win, r or a newcomer starts a new round."""
     first = table.start(MINE)
@@ -70,7 +71,7 @@ def rounds(table: Table) -> None:
     second.look()
 
 
-@check("strict", needs=["shared-board"])
+@check("strict", needs=[Rule.SHARED_BOARD])
 def dropped_gold(table: Table) -> None:
     """The real gold falls where its carrier quits."""
     first = table.start(MINE)
@@ -81,14 +82,14 @@ def dropped_gold(table: Table) -> None:
     first.fetch()
 
 
-@check("strict", needs=["shared-board"])
+@check("strict", needs=[Rule.SHARED_BOARD])
 def steal(table: Table) -> None:
     """With --steal, stepping on the carrier takes it."""
-    if not table.game.takes("steal"):
+    if not table.game.takes(Rule.STEAL):
         raise Skip("The command has no {steal} to stand for the --steal option.")
     first = table.start(MINE, steal=True)
     thief, bystander = table.join(), table.join()
-    table.charge_everything()
+    table.referee.charge_everything()
     first.fetch()
     bystander.look()
     meet(thief, first, table)
@@ -98,12 +99,12 @@ def steal(table: Table) -> None:
     bystander.look()
 
 
-@check("strict", needs=["message"])
+@check("strict", needs=[Rule.MESSAGE])
 def message_cancelled(table: Table) -> None:
     """A cancelled or empty message is not sent."""
     speaker = table.start(MINE)
     listener = table.join()
-    table.charge_everything()
+    table.referee.charge_everything()
     notices = listener.notices
     for keys in ["b00\x1b", "m\x1b", "m2\x1b", "b\n", "m2\r"]:
         speaker.type(keys)
@@ -116,7 +117,7 @@ def message_cancelled(table: Table) -> None:
     listener.look()
 
 
-@check("strict", needs=["join"])
+@check("strict", needs=[Rule.JOIN])
 def end_of_input(table: Table) -> None:
     """The end of input makes a player leave as Q does."""
     first = table.start(MINE)
@@ -125,7 +126,7 @@ def end_of_input(table: Table) -> None:
     expect_tidy(table, "Both players' input ended")
 
 
-@check("strict", needs=["shared-board"])
+@check("strict", needs=[Rule.SHARED_BOARD])
 def sigkill(table: Table) -> None:
     """A killed player leaves the board and their seat.
 
@@ -136,7 +137,7 @@ def sigkill(table: Table) -> None:
     victim.fetch()
     victim.kill(signal.SIGKILL)
     pace(table, first)
-    table.join(check="sigkill")
+    table.join(rule=Rule.SIGKILL)
 
 
 @check("strict")
@@ -147,11 +148,11 @@ def restart(table: Table) -> None:
     """
     table.start(MINE).kill(signal.SIGKILL)
     table.room.write_map(FIELD.text().encode())
-    table.create(FIELD, check="").quit()
+    table.create(FIELD, rule=None).quit()
     expect_tidy(table, "The new game's only player quit")
 
 
-@check("strict", needs=["join"])
+@check("strict", needs=[Rule.JOIN])
 def full_board(table: Table) -> None:
     """With no floor left, a newcomer shares a square.
 
@@ -159,10 +160,10 @@ def full_board(table: Table) -> None:
     """
     table.start(parse("1\n*****\n*   *\n*****\n"))
     for _ in SEATS[1:3]:
-        table.join(check="full-board")
+        table.join(rule=Rule.FULL_BOARD)
 
 
-@check("strict", needs=["join"])
+@check("strict", needs=[Rule.JOIN])
 def pockets(table: Table) -> None:
     """Nothing is placed in a sealed pocket."""
     layout = parse("3\n" + "* * * * * * * *\n***************\n" * 4 + "      *********\n")

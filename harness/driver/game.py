@@ -32,7 +32,7 @@ class Game:
     name: str
     first: tuple[str, ...]
     later: tuple[str, ...]
-    exact: bool = False  # held to the strict rules in every check
+    strict: bool = False  # held to the strict rules in every check
     keeps_apart: bool = False  # known to keep rooms apart, so checks may run side by side
     map_names: tuple[str, ...] = (MAP_NAME,)
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -45,7 +45,7 @@ class Game:
         words = "-m goldchase {map} --renderer test --seed {seed} {steal}"
         command = (sys.executable, *words.split())
         beside = {"PYTHONPATH": str(Path(__file__).parents[2])}
-        return cls("goldchase", command, command, exact=True, keeps_apart=True, environment=beside)
+        return cls("goldchase", command, command, strict=True, keeps_apart=True, environment=beside)
 
     @classmethod
     def from_command(cls, command: str, join_command: str | None = None) -> "Game":

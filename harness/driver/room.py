@@ -23,6 +23,7 @@ from harness.driver.process import (
 from harness.driver.signals import uninterrupted
 from harness.spec.failure import Hang
 from harness.spec.protocol import Object
+from harness.spec.rules import Rule
 
 MOST_PROCESSES = 64
 PATIENCE = 1.0  # seconds for a game to quit when its room is closed
@@ -94,7 +95,7 @@ class Room:
             ):
                 holder = "it" if link is waiting else link.name.lower()
                 message = f"{waiting.name} is frozen: {holder} never gave the semaphore back."
-                raise Hang(message, check="lock-released")
+                raise Hang(message, Rule.LOCK_RELEASED)
 
     def processes(self) -> list[int]:
         """Whatever the room's players are or have started."""

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from harness.checks.registry import Check, prerequisites
+from harness.checks.registry import Check
 from harness.driver.game import Game, Settings
 from harness.grading.pool import Pool
 from harness.grading.results import Outcome
-from harness.grading.runner import run_check
+from harness.grading.runner import awaited, foregone, run_check
 
 
 @dataclass
@@ -31,7 +31,7 @@ def run(
     on_progress: Callable[[], None] = lambda: None,
 ) -> None:
     """Fill in each entry's outcomes."""
-    needs = {check.name: prerequisites(check) & {c.name for c in checks} for check in checks}
+    needs = {check.name: awaited(check) & {c.name for c in checks} for check in checks}
 
     def error(result: Exception) -> Outcome:
         return Outcome("error", f"The harness failed: {result}")
@@ -57,8 +57,8 @@ def run(
             name, done = check.name, entry.outcomes
             if name in done or name in entry.running or not needs[name] <= done.keys():
                 continue
-            if broken := [c.name for c in checks if c.name in needs[name] and _fatal(done[c.name])]:
-                done[name] = Outcome("skip", f"Cannot be judged until {broken[0]} passes.")
+            if outcome := foregone(check, done):
+                done[name] = outcome
             elif not pool.full and (entry.game.keeps_apart or not entry.running):
                 entry.running.add(name)
                 job = partial(run_check, check, entry.game, settings)
@@ -71,7 +71,3 @@ def run(
             if pool.busy:
                 pool.collect(0.25)
             on_progress()
-
-
-def _fatal(outcome: Outcome) -> bool:
-    return outcome.status == "fail" and outcome.failure is not None and outcome.failure.fatal

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from harness.spec.failure import Failure
+from harness.spec.rules import Rule
 
 Status = Literal["pass", "fail", "skip", "error"]
 STATUSES: tuple[Status, ...] = ("pass", "fail", "skip", "error")
@@ -17,7 +18,7 @@ class Outcome:
     status: Status
     message: str = ""
     failure: Failure | None = None  # for a skip, the fault that stood in the way
-    noted: Mapping[str, Failure] = field(default_factory=dict)
+    noted: Mapping[Rule, Failure] = field(default_factory=dict)
     seconds: float = 0.0
 
 
@@ -37,6 +38,9 @@ class Result:
     output: str = ""
     hint: str = ""
     repeat: str = ""
+    seen_during: str = ""  # the other check whose play showed this fault
+    blocked_by: str = ""  # the check whose fault is in the way of this one
+    excused: bool = False  # only a rule that was left out is in its way, so it counts for nothing
 
     @property
     def score(self) -> float:

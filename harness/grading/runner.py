@@ -3,25 +3,41 @@
 import shlex
 import time
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from harness.checks.registry import CHECKS, Check
+from harness.checks.registry import CHECKS, Check, prerequisites
 from harness.driver.game import Game, Settings
 from harness.grading.results import Grade, Outcome, Result
 from harness.play.table import Table
 from harness.spec.failure import Blocked, Failure, Hang, Skip
+from harness.spec.rules import Rule
 from harness.spec.text import printable
 
 DEALS = 4
 
 
+def awaited(check: Check) -> set[str]:
+    """The checks whose outcomes `foregone` looks at, if they are in the run."""
+    return set(prerequisites(check))
+
+
+def foregone(check: Check, outcomes: Mapping[str, Outcome]) -> Outcome | None:
+    """The check's outcome, if those of the awaited checks decide it with no play."""
+    for name in prerequisites(check):
+        outcome = outcomes.get(name)
+        if outcome and outcome.status == "fail" and outcome.failure and outcome.failure.fatal:
+            return Outcome("skip", f"Cannot be judged until {name} passes.")
+    return None
+
+
 def run_check(check: Check, game: Game, settings: Settings) -> Outcome:
     def judges(name: str) -> bool:
-        return check.every_rule and name not in settings.waived and name != "sharing"
+        return check.every_rule and name not in settings.waived and name != Rule.SHARING
 
     began = time.monotonic()
-    with Table(game, settings, check.name, judges, exact=check.group == "strict") as table:
+    with Table(game, settings, check.name, judges, strict=check.group == "strict") as table:
         outcome = _play(check, table)
-    outcome.noted, outcome.seconds = table.noted, time.monotonic() - began
+    outcome.noted, outcome.seconds = table.referee.noted, time.monotonic() - began
     return outcome
 
 
@@ -39,7 +55,7 @@ def _play(check: Check, table: Table) -> Outcome:
             return Outcome("skip", str(skip))
         except AssertionError as error:
             failure = error if isinstance(error, Failure) else Failure(str(error) or check.title)
-            table.annotate(failure)
+            table.referee.annotate(failure)
             if failure.fatal and not isinstance(failure, Hang) and _is_needed(check):
                 failure.fatal = not _passes(check, table)
             return Outcome("fail", failure.message, failure)
@@ -54,13 +70,13 @@ def _is_needed(check: Check) -> bool:
 
 def _passes(check: Check, table: Table) -> bool:
     """Whether another deal goes well. A fault that shows on few must not cost the later checks."""
-    noted = dict(table.noted)
+    noted = dict(table.referee.noted)
     try:
         check.play(table)
     except (AssertionError, Blocked):
         return False
     finally:
-        table.noted = noted
+        table.referee.noted = noted
     return True
 
 
@@ -76,13 +92,13 @@ def grade(
     A fault is never lost: seen during another check, it still fails its own; and if its own is not
     in the run, it fails the check that it stood in the way of.
     """
-    sightings = {
+    sightings: dict[str, tuple[str, Failure]] = {
         owner: (witness, failure)
         for witness in reversed(list(weights))
         for owner, failure in outcomes[witness].noted.items()
     }
     # Keys that go astray on open floor do so at edges and on gold too.
-    wrong_move = outcomes["move"].failure if "move" in weights else None
+    wrong_move = outcomes[Rule.MOVE].failure if Rule.MOVE in weights else None
     keys_are_broken = wrong_move and wrong_move.astray
     results = []
     for check in map(CHECKS.__getitem__, weights):
@@ -94,14 +110,14 @@ def grade(
             status, message = "fail", f"{failure.message} (Seen during {witness}.)"
             repeat[-1] += f",{witness}"
         elif status == "skip" and failure:
-            if failure.check in weights or failure.check in settings.waived:
-                message, failure = f"Cannot be judged until {failure.check} passes.", None
+            if failure.rule in weights or failure.rule in settings.waived:
+                message, failure = f"Cannot be judged until {failure.rule} passes.", None
             else:
                 status, message = "fail", failure.message
         astray = keys_are_broken and failure and failure.astray
-        if astray and check.name != "move" and not check.every_rule:
+        if astray and check.name != Rule.MOVE and not check.every_rule:
             status, message, failure = "skip", "Cannot be judged until move passes.", None
-        evidence = {}
+        evidence: dict[str, Any] = {}
         if failure:
             if failure.replayable:
                 repeat += ["--replay", str(failure.script)]
@@ -109,7 +125,7 @@ def grade(
                 "boards": failure.boards,
                 "keys": failure.script.brief() if failure.script.steps else "",
                 "output": failure.output,
-                "hint": failure.hint or CHECKS.get(failure.check, check).hint,
+                "hint": failure.hint or CHECKS.get(failure.rule or check.name, check).hint,
                 "repeat": shlex.join(repeat),
             }
         evidence = {field: printable(text) for field, text in evidence.items()}

@@ -20,7 +20,7 @@ def shrink(failure: Failure, replay: Callable[[Script], Failure | None]) -> Fail
             return None
         tried.add(tuple(steps))
         again = replay(Script(failure.script.seed, steps))
-        return again if again and again.check == failure.check else None
+        return again if again and again.rule == failure.rule else None
 
     best = fails(failure.script.steps)
     if best is None or best.script != failure.script:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
+from harness.spec.rules import Rule
 from harness.spec.script import Script
 
 
@@ -11,12 +12,13 @@ from harness.spec.script import Script
 class Failure(AssertionError):
     """The game broke a rule.
 
-    `check` names the check that the rule belongs to; empty means the one that is running. A failure
-    is `fatal` if play cannot be followed past it.
+    Without a `rule`, it is that of the check that is running. A failure is
+    `fatal` if play cannot be followed past it.
     """
 
     message: str
-    check: str = ""
+    rule: Rule | None = None
+    _: KW_ONLY
     fatal: bool = True
     hint: str = ""
     boards: str = ""
@@ -38,6 +40,10 @@ def prefacing(words: str) -> Iterator[None]:
     except Failure as failure:
         failure.message = f"{words} {failure.message}"
         raise
+
+
+class Crash(Failure):
+    """The game died of a signal or an uncaught exception."""
 
 
 class Hang(Failure):

@@ -22,34 +22,35 @@ from harness.spec.board import (
 from harness.spec.failure import Failure
 from harness.spec.model import WASD, Kind, Model, Move
 from harness.spec.protocol import Record
+from harness.spec.rules import Rule
 from harness.spec.text import count
 
 OWNERS = {
-    Kind.WALL: "walls",
-    Kind.FOOL: "fools-gold",
-    Kind.GOLD: "real-gold",
-    Kind.STEAL: "steal",
-    Kind.WIN: "win",
-    Kind.ROUND: "rounds",
+    Kind.WALL: Rule.WALLS,
+    Kind.FOOL: Rule.FOOLS_GOLD,
+    Kind.GOLD: Rule.REAL_GOLD,
+    Kind.STEAL: Rule.STEAL,
+    Kind.WIN: Rule.WIN,
+    Kind.ROUND: Rule.ROUNDS,
 }
 
 
-def owner(model: Model, move: Move) -> str:
+def owner(model: Model, move: Move) -> Rule:
     """The check that is about this move."""
     kind, player = move.kind, move.player
     if move.key not in "hjkl.r":
-        return "more-keys"
+        return Rule.MORE_KEYS
     if kind is Kind.IDLE:
         if model.winner or move.key == "r":
-            return "rounds"
-        return "shared-board" if len(model.seated) > 1 else "move"
+            return Rule.ROUNDS
+        return Rule.SHARED_BOARD if len(model.seated) > 1 else Rule.MOVE
     if kind is Kind.EDGE:
         tempted = player in model.fooled or model.carrier
-        return "no-false-win" if tempted and move.key in model.sound_edges else "edges"
+        return Rule.NO_FALSE_WIN if tempted and move.key in model.sound_edges else Rule.EDGES
     if kind is Kind.MEET or (kind is Kind.STEP and model.others_on(move.source, player)):
-        return "crossing"
+        return Rule.CROSSING
     if kind is Kind.STEP:
-        return "edge-squares" if _at_edge(model, move) else "move"
+        return Rule.EDGE_SQUARES if _at_edge(model, move) else Rule.MOVE
     return OWNERS[kind]
 
 
@@ -83,7 +84,7 @@ def move(model: Model, move: Move, board: bytes) -> tuple[Move | None, Failure |
     boards = picture.compare(model.layout, expected, board)
     if model.allows(move, board):
         message = f"{describe(model, move)}, and gold that has been found is on the board."
-        return move, Failure(message, "gold-is-taken", fatal=False, boards=boards)
+        return move, Failure(message, Rule.GOLD_IS_TAKEN, fatal=False, boards=boards)
 
     made = None
     if len(squares := find(board, bit(move.player))) == 1:
@@ -91,18 +92,18 @@ def move(model: Model, move: Move, board: bytes) -> tuple[Move | None, Failure |
         unfound = squares[0] in model.hidden(ANY_GOLD) and squares[0] != move.source
         if model.allows(instead, board) and not unfound and not board[squares[0]] & WALL:
             made = instead
-    check = owner(model, move)
+    rule = owner(model, move)
     if model.others_on(move.target, move.player) and move.source != move.target:
         everyone = all(board[s] & bit(n) for n, s in model.squares.items() if n != move.player)
         if everyone and squares != [move.target] and len(squares) == 1:
-            check = "sharing"
+            rule = Rule.SHARING
     elif made and made.target == move.source and move.kind in (Kind.GOLD, Kind.FOOL):
-        check = "edge-squares" if _at_edge(model, move) else check
+        rule = Rule.EDGE_SQUARES if _at_edge(model, move) else rule
     astray = made is not None and made.target != move.target
     if made and move.key in DIRECTIONS and _took_another_direction(model, move, made):
-        check = "move"
+        rule = Rule.MOVE
     message = f"{describe(model, move)}, but {_whereabouts(model, move, board)}."
-    return made, Failure(message, check, made is None, boards=boards, astray=astray)
+    return made, Failure(message, rule, fatal=made is None, boards=boards, astray=astray)
 
 
 def _took_another_direction(model: Model, move: Move, made: Move) -> bool:
@@ -118,7 +119,9 @@ def classic_counters(
 ) -> Iterator[Failure]:
     """The least that any game's counters must show. Call before the move is committed."""
     if move.source != move.target and move.kind is not Kind.WIN and now.draws == before.draws:
-        yield Failure(f"{describe(model, move)}, and drawMap was not called.", "draw", fatal=False)
+        yield Failure(
+            f"{describe(model, move)}, and drawMap was not called.", Rule.DRAW, fatal=False
+        )
     notices = now.notices - before.notices
     if move.kind in (Kind.FOOL, Kind.GOLD, Kind.WIN) and not notices:
         message = f"{describe(model, move)}, and no notice was posted."
@@ -141,15 +144,15 @@ def exact_counters(before: Record, now: Record, due: int, free_draws: bool = Fal
     )
 
 
-def deal(model: Model, board: bytes, players: set[int], exact: bool) -> Iterator[Failure]:
+def deal(model: Model, board: bytes, players: set[int], strict: bool) -> Iterator[Failure]:
     """Faults in a fresh board on which these players should stand."""
     layout = model.layout
     if masked(board, WALL) != layout.walls:
         boards = picture.compare(layout, layout.walls, masked(board, WALL))
-        yield Failure("The board's walls are not those of the map.", "start", boards=boards)
+        yield Failure("The board's walls are not those of the map.", Rule.START, boards=boards)
 
-    def misplaced(message: str, fatal: bool = False, check: str = "placement") -> Failure:
-        return Failure(message, check, fatal=fatal, boards=picture.show(layout, board))
+    def misplaced(message: str, fatal: bool = False, rule: Rule = Rule.PLACEMENT) -> Failure:
+        return Failure(message, rule, fatal=fatal, boards=picture.show(layout, board))
 
     for number in SEATS:
         squares = len(find(board, bit(number)))
@@ -161,9 +164,9 @@ def deal(model: Model, board: bytes, players: set[int], exact: bool) -> Iterator
         yield misplaced(
             f"A gold count of {layout.gold} hid {real} real gold and {fools} fool's gold.",
             fatal=layout.gold > 0 and real != 1,
-            check="placement" if layout.gold else "no-gold",
+            rule=Rule.PLACEMENT if layout.gold else Rule.NO_GOLD,
         )
-    crowded = exact and 0 not in board
+    crowded = strict and 0 not in board
     for square in find(board, PLAYERS | ANY_GOLD):
         value = board[square]
         if value.bit_count() > 1 and (value & ~PLAYERS or not crowded):
@@ -187,16 +190,16 @@ def arrival(model: Model, board: bytes, wanted: int) -> tuple[int, int] | Failur
         message = f"Player {wanted} joined and appeared as {picture.contents(gained)}."
     elif (number := gained.bit_length()) in model.seated:
         message = f"Two players have the number {number}; the newcomer should be player {wanted}."
-        return Failure(message, "numbers", boards=boards)
+        return Failure(message, Rule.NUMBERS, boards=boards)
     elif before[square] and not (crowded and board[square] == before[square] | gained):
         message = f"Player {wanted} was dropped on {picture.contents(before[square])}."
-        return Failure(message, "placement", boards=boards)
+        return Failure(message, Rule.PLACEMENT, boards=boards)
     else:
         return number, square
     return Failure(message, boards=boards)
 
 
-def departure(model: Model, player: int, board: bytes, check: str) -> Failure | None:
+def departure(model: Model, player: int, board: bytes, rule: Rule | None) -> Failure | None:
     """Any fault in the board that the others see once this player has gone."""
     expected, square = model.without(player), model.squares.get(player)
     if board == expected:
@@ -204,14 +207,14 @@ def departure(model: Model, player: int, board: bytes, check: str) -> Failure | 
     boards = picture.compare(model.layout, expected, board)
     if find(board, bit(player)):
         message = f"Player {player} has gone but is still on the board."
-        return Failure(message, check, fatal=board != model.board, boards=boards)
+        return Failure(message, rule, fatal=board != model.board, boards=boards)
     carried = GOLD if player == model.carrier or player in model.may_carry else 0
     if all(
         not (expected[s] ^ board[s]) & ~(carried | model.found.get(s, 0))
         for s in differences(expected, board)
     ):
         message = f"Player {player} has gone, and the real gold did not fall where they stood."
-        return Failure(message, "dropped-gold", fatal=False, boards=boards)
+        return Failure(message, Rule.DROPPED_GOLD, fatal=False, boards=boards)
     if model.others_on(square, player):
-        check = "crossing"
-    return Failure(f"Player {player} has gone and changed other squares.", check, boards=boards)
+        rule = Rule.CROSSING
+    return Failure(f"Player {player} has gone and changed other squares.", rule, boards=boards)

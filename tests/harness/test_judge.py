@@ -78,7 +78,7 @@ def test_a_wrong_board_is_laid_to_the_check_that_it_is_about(before, key, shown,
     model = dealt()
     play(model, 1, before)
     made, fault = judge.move(model, model.plan(1, key), board(shown))
-    assert (fault.check, fault.fatal, made is None) == (check, fatal, fatal)
+    assert (fault.rule, fault.fatal, made is None) == (check, fatal, fatal)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_carrier_who_quits_leaves_the_gold_and_nothing_else(shown, check):
     model = dealt()
     play(model, 1, "llll")
     fault = judge.departure(model, 1, board(shown), "quit")
-    assert (fault and fault.check) == check
+    assert (fault and fault.rule) == check
 
 
 def test_exact_counters_want_one_draw_for_a_changed_board_only():

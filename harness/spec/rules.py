@@ -1,0 +1,46 @@
+"""The rules that a fault can be blamed on. Each has the name of the check that is about it."""
+
+from enum import StrEnum
+
+
+class Rule(StrEnum):
+    BUILD = "build"
+    START = "start"
+    PLACEMENT = "placement"
+    MOVE = "move"
+    DRAW = "draw"
+    WALLS = "walls"
+    EDGE_SQUARES = "edge-squares"
+    EDGES = "edges"
+    FOOLS_GOLD = "fools-gold"
+    REAL_GOLD = "real-gold"
+    WIN = "win"
+    JOIN = "join"
+    SHARED_BOARD = "shared-board"
+    SHARING = "sharing"
+    CROSSING = "crossing"
+    NUMBERS = "numbers"
+    QUIT = "quit"
+    CREATOR_QUITS = "creator-quits"
+    NO_FALSE_WIN = "no-false-win"
+    WINNER_LEAVES = "winner-leaves"
+    CLEAN_UP = "clean-up"
+    LOCK_MOVES = "lock-moves"
+    LOCK_SEATS = "lock-seats"
+    LOCK_NOTICES = "lock-notices"
+    LOCK_RELEASED = "lock-released"
+    MESSAGE = "message"
+    BROADCAST = "broadcast"
+    EXACT_COUNTERS = "exact-counters"
+    GOLD_IS_TAKEN = "gold-is-taken"
+    NO_GOLD = "no-gold"
+    MORE_KEYS = "more-keys"
+    ROUNDS = "rounds"
+    DROPPED_GOLD = "dropped-gold"
+    STEAL = "steal"
+    SIGKILL = "sigkill"
+    FULL_BOARD = "full-board"
+
+
+STRICT_ONLY = {Rule.EXACT_COUNTERS, Rule.GOLD_IS_TAKEN, Rule.DROPPED_GOLD, Rule.NO_GOLD}
+"""What the classic rules leave open."""
