@@ -2,9 +2,9 @@
 
 import argparse
 import errno
-import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from goldchase import __version__
@@ -72,7 +72,8 @@ def run(prog: str, command: Callable[[], int]) -> int:
     except ImportError as error:
         complain(prog, f"cannot load {error.name or 'a module'}; install again")
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python fails again as it exits.
+        with suppress(OSError, AttributeError):  # Or Python tries the write again as it exits.
+            sys.stdout.close()
         if not isinstance(error, BrokenPipeError):
             complain(prog, _explain(error))
     except Exception as error:  # Most likely from a Map of the user's own.
@@ -85,6 +86,6 @@ def run(prog: str, command: Callable[[], int]) -> int:
 
 def _explain(error: OSError) -> str:
     if error.errno == errno.EMFILE:
-        return "too many files are open; close some, or raise the limit with: ulimit -n 1024"
+        return "too many files are open; close some, or allow more with ulimit -n"
     cause = error.strerror or str(error)
     return f"{error.filename}: {cause}" if error.filename else f"cannot go on: {cause}"

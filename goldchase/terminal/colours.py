@@ -66,7 +66,7 @@ COLOURS = {
     "cyan": Colour(_bright(31, CYAN), _basic(44, CYAN), _DARK_INK),
     "orange": Colour(_basic(166, YELLOW), _basic(208, YELLOW), _DARK_INK),
     "purple": Colour(Shade(99, BLUE + BRIGHT, WHITE), Shade(55, MAGENTA, BLUE), _LIGHT_INK),
-    "brown": Colour(_basic(130, YELLOW), _basic(94, RED), _LIGHT_INK),
+    "brown": Colour(_basic(131, YELLOW), _basic(94, RED), _LIGHT_INK),
     "gold": Colour(_bright(136, YELLOW), _bright(220, YELLOW), _DARK_INK),
     "white": Colour(_bright(244, WHITE), _basic(253, WHITE), _DARK_INK),
     "grey": Colour(_basic(244, WHITE), _basic(248, WHITE), _DARK_INK),

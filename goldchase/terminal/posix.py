@@ -1,137 +1,142 @@
-"""Input from a POSIX terminal.
+"""The console on POSIX systems.
 
-It is read here and not through curses, which cannot tell a closed terminal from a quiet one, and
-hands over the letters of an unknown escape sequence as if they had been typed.
+Input is read here and not through curses, which cannot tell a closed terminal from a quiet one,
+and hands over the letters of an unknown escape sequence as if they had been typed.
 """
 
-import codecs
+import sys
+
+assert sys.platform != "win32"  # mypy reads no further on Windows.
+
+# ruff: noqa: E402
 import curses
 import locale
 import os
-import select
 import signal
-import sys
+import termios
+import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from goldchase.terminal import colours, keys, signals
-
-assert sys.platform != "win32"
+from goldchase.terminal import colours, keys, signals, waiting
+from goldchase.terminal.console import BaseConsole
+from goldchase.terminal.parser import KeyParser
 
 _ESCAPE_SECONDS = 0.05
+"""How long an ESC waits for the rest of a sequence, before it counts as the Esc key."""
 _PASTE_MODE, _MOUSE_MODES = "2004", "1000;1006"
-_COMMON = {
-    typed.encode(): keys.KeyParser().feed(typed)
-    for typed in (*"abcdefghijklmnopqrstuvwxyz", "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D")
-}
-"""Parsed ahead: after a sleep the caches are cold, and parsing costs as much as a move."""
+_STAND_INS = ("xterm-256color", "xterm", "vt100")
+"""For a terminal that terminfo lacks, as is common over SSH. Today's all follow xterm."""
 
 
-def unfit() -> str | None:
-    """Why curses cannot use this terminal, if it cannot."""
-    try:
-        curses.setupterm()
-        if curses.tigetstr("cup"):
-            return None
-    except curses.error:
-        pass
-    name = os.environ.get("TERM", "")
-    return f"TERM={name!r} is no terminal that curses can draw on; try TERM=xterm-256color"
+class Console(BaseConsole):
+    """Reads standard input, and a pipe to which each signal writes a byte."""
 
-
-def palette_size() -> int:
-    """How many colours can be drawn with."""
-    if curses.COLORS > 256 and curses.COLORS != colours.DIRECT:
-        return 8  # Direct colour that this curses is too old to reach.
-    return curses.COLORS if curses.COLORS >= 8 else 0
-
-
-def colour(number: int) -> int:
-    """What curses calls the colour with this number."""
-    return number
-
-
-def cells(words: str) -> str:
-    """`words` as curses must be given them: it knows how wide each character is."""
-    return words
-
-
-def wait(sources: Sequence[int], timeout: float | None) -> Collection[int]:
-    """Those of `sources` that have input, once any has."""
-    return select.select(sources, (), (), timeout)[0]
-
-
-def _read() -> bytes:
-    try:
-        if data := os.read(0, 4096):
-            return data
-    except OSError:
-        pass
-    raise signals.Quit  # The terminal has been closed.
-
-
-class Console:
-    """The keyboard, the mouse and the window's size, while curses runs."""
+    @staticmethod
+    def unfit() -> str | None:
+        name = os.environ.get("TERM", "")
+        if name and not _load_terminfo(name):
+            return "curses knows no terminals here; install terminfo (on Debian, ncurses-base)"
+        if not name or not curses.tigetstr("cup"):
+            return f"TERM={name!r} is no terminal that curses can draw on; try TERM=xterm-256color"
+        return None
 
     def __init__(self, window: "curses.window", mouse: bool) -> None:
         self.encoding = locale.getencoding()
-        self._decode = codecs.getincrementaldecoder(self.encoding)("replace").decode
-        self._parser = keys.KeyParser()
+        self._parser = KeyParser(self.encoding)
         self._window = window
-        self._modes = [_PASTE_MODE, _MOUSE_MODES][: 1 + mouse] if curses.tigetstr("kmous") else []
-        self._alarm, self._ring = os.pipe()
-        signals.wake(self._ring)
+        self._modes: list[str] = []
+        if curses.tigetstr("kmous"):  # A terminal too old for a mouse has neither mode.
+            self._modes = [_PASTE_MODE, _MOUSE_MODES] if mouse else [_PASTE_MODE]
+        self._signal_reader, self._signal_writer = os.pipe()
+        self.sources = [0, self._signal_reader]
+        signals.wake(self._signal_writer)
         for number in (signal.SIGWINCH, signal.SIGCONT):
-            signal.signal(number, lambda *_: None)
-        signals.before_stop.append(self._step_aside)
-        self.sources = [0, self._alarm]
-        curses.typeahead(-1)
-        self._set_modes("h")
+            signal.signal(number, lambda *_: None)  # Only a handled signal writes its byte.
+        signals.before_stop.append(self._suspend)
+        curses.typeahead(-1)  # Or curses breaks off drawing whenever a key is waiting.
+        _disable_flow_control()
+        curses.def_prog_mode()
+        self._set_modes(on=True)
 
     def close(self) -> None:
-        """Give the terminal back as it was."""
-        signals.before_stop.remove(self._step_aside)
+        signals.before_stop.remove(self._suspend)
         signals.wake(-1)
-        os.close(self._alarm)
-        os.close(self._ring)
-        self._step_aside()
+        os.close(self._signal_reader)
+        os.close(self._signal_writer)
+        self._suspend()
+
+    def palette_size(self) -> int:
+        if curses.COLORS > 256 and curses.COLORS != colours.DIRECT:
+            return 8  # This is direct colour, which this curses is too old to reach.
+        return curses.COLORS if curses.COLORS >= 8 else 0
+
+    def wait(self, sources: Sequence[int], timeout: float | None) -> Collection[int]:
+        return waiting.readable(sources, timeout)
 
     def read(self, ready: Collection[int]) -> list[keys.Event]:
-        """The events behind those of `sources` that are `ready`."""
-        if self._alarm in ready:
-            os.read(self._alarm, 4096)
-            self._take_back()
+        if self._signal_reader in ready:
+            os.read(self._signal_reader, 4096)
+            self._resume()
             return [keys.RESIZE]
         if 0 not in ready:
             return []
-        data = _read()
-        if data in _COMMON and self._parser.pasted is None:
-            return _COMMON[data]
         parser = self._parser
-        events = parser.feed(self._decode(data))
-        while parser.undecided:
-            more = wait([0], _ESCAPE_SECONDS)
-            events += parser.feed(self._decode(_read())) if more else parser.give_up()
+        events = parser.feed(_read_input(), time.monotonic())
+        while parser.unfinished and self.wait([0], _ESCAPE_SECONDS * parser.may_be_escape):
+            events += parser.feed(_read_input(), time.monotonic())
+        if parser.may_be_escape:
+            events += parser.take_escape()
         return events
 
-    def _step_aside(self) -> None:
+    def _suspend(self) -> None:
+        """Hand the terminal back to the shell."""
         if not curses.isendwin():
             with suppress(curses.error, OSError):  # The terminal may be gone.
+                self._set_modes(on=False)
                 curses.flushinp()  # Keys meant for the game are not for the shell.
-                self._set_modes("l")
                 curses.endwin()
 
-    def _take_back(self) -> None:
+    def _resume(self) -> None:
         """After a signal the window may have a new size, and a shell may have used it."""
         try:
             cols, rows = os.get_terminal_size(1)
             curses.reset_prog_mode()
-            self._set_modes("h")
+            self._set_modes(on=True)
         except (OSError, curses.error):
             raise signals.Quit from None
         if rows and cols:
             curses.resize_term(rows, cols)
         self._window.clearok(True)
 
-    def _set_modes(self, switch: str) -> None:
-        os.write(1, "".join(f"\x1b[?{mode}{switch}" for mode in self._modes).encode())
+    def _set_modes(self, on: bool) -> None:
+        os.write(1, "".join(f"\x1b[?{mode}{'h' if on else 'l'}" for mode in self._modes).encode())
+
+
+def _load_terminfo(name: str) -> bool:
+    """Have curses load this terminal's description, or else a stand-in. False if there is none."""
+    for candidate in (name, *_STAND_INS):
+        with suppress(curses.error):
+            curses.setupterm(candidate)
+            os.environ["TERM"] = candidate
+            return True
+    return False
+
+
+def _disable_flow_control() -> None:
+    """Keep the system from acting on Ctrl-S and Ctrl-Q, and on macOS on Ctrl-O and Ctrl-Y."""
+    with suppress(termios.error):  # The terminal may be gone, which the first read will find.
+        input_flags, output_flags, control_flags, local_flags, *rest = termios.tcgetattr(0)
+        input_flags &= ~termios.IXON
+        local_flags &= ~termios.IEXTEN
+        settings = [input_flags, output_flags, control_flags, local_flags, *rest]
+        termios.tcsetattr(0, termios.TCSANOW, settings)
+
+
+def _read_input() -> bytes:
+    try:
+        if data := os.read(0, 4096):
+            return data
+    except OSError:
+        pass
+    raise signals.Quit  # The terminal has been closed.

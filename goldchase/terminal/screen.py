@@ -11,9 +11,9 @@ from typing import Self
 from goldchase.terminal import colours, keys, signals, text
 
 if sys.platform == "win32":
-    from goldchase.terminal import windows as platform
+    from goldchase.terminal.windows import Console
 else:
-    from goldchase.terminal import posix as platform
+    from goldchase.terminal.posix import Console
 
 Wait = Callable[[Sequence[int], float | None], Collection[int]]
 
@@ -22,7 +22,7 @@ def unfit() -> str | None:
     """Why there can be no `Terminal` here, and the way out; None if there can."""
     if not (os.isatty(0) and os.isatty(1)):
         return "this needs a terminal: run it with neither input nor output redirected"
-    return platform.unfit()
+    return Console.unfit()
 
 
 class Terminal:
@@ -37,14 +37,19 @@ class Terminal:
         for name in ("LINES", "COLUMNS"):  # curses would believe these over the window.
             os.environ.pop(name, None)
         self.window = curses.initscr()
-        curses.noecho()
-        curses.cbreak()
-        curses.def_prog_mode()
-        curses.endwin()  # Until it has been stopped once, ncurses writes out each cursor move.
-        self.window.refresh()
-        self._palette_size = _start_colours()
+        try:
+            curses.noecho()
+            curses.cbreak()
+            curses.def_prog_mode()
+            curses.endwin()  # Until it has been stopped once, ncurses writes out each cursor move.
+            self.window.refresh()
+            self._console = Console(self.window, mouse)
+        except BaseException:
+            with suppress(curses.error):
+                curses.endwin()
+            raise
+        self._palette_size = _start_colours(self._console)
         self.coloured = self._palette_size > 0
-        self._console = platform.Console(self.window, mouse)
         self.unicode = self._console.encoding.lower() in ("utf-8", "utf8")
         self.rows, self.cols = self.window.getmaxyx()
         self.typed: deque[keys.Event] = deque()
@@ -67,7 +72,7 @@ class Terminal:
         """The next event; None if the time ran out, or `wait` returned for a reason of its own."""
         signals.release()
         if not self.typed:
-            ready = (wait or platform.wait)(self._console.sources, timeout)
+            ready = (wait or self._console.wait)(self._console.sources, timeout)
             self.typed += self._console.read(ready)
             if not self.typed:
                 return None
@@ -103,7 +108,7 @@ class Terminal:
     def _pair(self, foreground: int, background: int) -> int:
         if (foreground, background) not in self._pairs:
             pair = len(self._pairs) + 1
-            curses.init_pair(pair, platform.colour(foreground), platform.colour(background))
+            curses.init_pair(pair, *map(self._console.colour, (foreground, background)))
             self._pairs[foreground, background] = curses.color_pair(pair)
         return self._pairs[foreground, background]
 
@@ -112,7 +117,7 @@ class Terminal:
         encoding = self._console.encoding
         words = text.harmless(words).encode(encoding, "replace").decode(encoding)
         words = text.clip(words, self.cols - col)
-        self.paint(row, col, platform.cells(words), style)
+        self.paint(row, col, self._console.cells(words), style)
         return col + text.width(words)
 
     def paint(self, row: int, col: int, glyphs: str, style: int = 0) -> None:
@@ -139,13 +144,13 @@ class Terminal:
         self.window.refresh()
 
 
-def _start_colours() -> int:
+def _start_colours(console: Console) -> int:
     """Turn colour on, and return how many colours there are to draw with; 0 for none."""
     if not curses.has_colors() or os.environ.get("NO_COLOR"):
         return 0
     try:
         curses.start_color()  # This also makes the screen white on black.
-        size = platform.palette_size()
+        size = console.palette_size()
         if size >= 256:
             curses.use_default_colors()
     except curses.error:

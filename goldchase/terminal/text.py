@@ -1,6 +1,9 @@
 """Text as a terminal shows it: harmless, and measured in columns."""
 
+import sys
 import unicodedata
+from collections.abc import Callable
+from functools import cache
 
 _REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
@@ -23,11 +26,25 @@ def width(text: str) -> int:
 
 
 def _char_width(char: str) -> int:
-    if char.isascii() or "\u2190" <= char <= "\u21ff" or "\u2500" <= char <= "\u25fc":
-        return 1  # Arrows, lines and shapes: a first frame does not wait for wcwidth to load.
-    from wcwidth import wcwidth
+    if char <= "\xff" or "\u2190" <= char <= "\u21ff" or "\u2500" <= char <= "\u25fc":
+        return 1  # These include the games' own glyphs, so a first frame loads no table of widths.
+    columns = _system_wcwidth()(ord(char))
+    return 1 if columns < 0 else columns  # curses draws a blank for a character it does not know.
 
-    return max(wcwidth(char), 0)
+
+@cache
+def _system_wcwidth() -> Callable[[int], int]:
+    """The function that gives a code point's columns.
+
+    Tables of widths disagree, about Hindi and flags for example. ncurses uses the C library's.
+    """
+    if sys.platform == "win32":
+        from wcwidth import wcwidth
+
+        return lambda code: wcwidth(chr(code))
+    import ctypes
+
+    return ctypes.CDLL(None).wcwidth
 
 
 def clip(text: str, columns: int) -> str:

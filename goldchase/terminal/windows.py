@@ -1,6 +1,6 @@
-"""Input from a Windows console.
+"""The console on Windows.
 
-It is read here and not through curses, which can only poll for it, and which numbers one key
+Input is read here and not through curses, which can only poll for it, and which numbers one key
 differently from one console to the next.
 """
 
@@ -22,6 +22,7 @@ from ctypes import byref
 from ctypes.wintypes import BOOL, DWORD, HANDLE, LPVOID
 
 from goldchase.terminal import kernel32, keys, signals, text
+from goldchase.terminal.console import BaseConsole
 
 _get_mode = kernel32.declare("kernel32", "GetConsoleMode", BOOL, HANDLE, LPVOID)
 _peek = kernel32.declare("kernel32", "PeekConsoleInputW", BOOL, HANDLE, LPVOID, DWORD, LPVOID)
@@ -34,7 +35,8 @@ _BATCH = 256
 _ALT_KEY = 0x12
 _SHIFT_PRESSED = 0x10
 _DOUBLE_CLICK, _WHEEL = 2, 4
-_NAMES = {
+_COLOUR_NAMES = ("BLACK", "RED", "GREEN", "YELLOW", "BLUE", "MAGENTA", "CYAN", "WHITE")
+_KEY_NAMES = {
     0x21: keys.PAGE_UP,
     0x22: keys.PAGE_DOWN,
     0x23: keys.END,
@@ -47,48 +49,13 @@ _NAMES = {
 }
 
 
-def unfit() -> str | None:
-    """Why curses cannot use this terminal, if it cannot. NUL passes for one, but is no console."""
-    if all(_get_mode(msvcrt.get_osfhandle(fd), byref(DWORD())) for fd in (0, 1)):
-        return None
-    return "this needs a console, such as Windows Terminal, and neither input nor output redirected"
-
-
-def palette_size() -> int:
-    """How many colours can be drawn with. curses claims more, but not every console has them."""
-    return 16
-
-
-def colour(number: int) -> int:
-    """What curses calls the colour with this number. Here it may swap red and blue."""
-    names = ("BLACK", "RED", "GREEN", "YELLOW", "BLUE", "MAGENTA", "CYAN", "WHITE")
-    return int(getattr(curses, f"COLOR_{names[number % 8]}")) + number // 8 * 8
-
-
-def cells(words: str) -> str:
-    """`words` with one UTF-16 unit for each column, since that is how curses counts here."""
-    return words if words.isascii() else "".join(map(_cells, unicodedata.normalize("NFC", words)))
-
-
 def _cells(char: str) -> str:
+    """`char`, padded or replaced so that it has one UTF-16 unit for each of its columns."""
     columns, units = text.width(char), 1 + (char > "\uffff")
     return "?" * columns if units > columns else char + "\N{ZERO WIDTH SPACE}" * (columns - units)
 
 
-def wait(sources: Sequence[int], timeout: float | None) -> Collection[int]:
-    """The console, once it has input. A key's release and the mouse's travel are none."""
-    start, left = time.monotonic(), timeout
-    while ready := kernel32.wait(sources, left):
-        records = _waiting(ready[0])
-        if any(kind == _SIZE or _meaning(kind, fields) for kind, fields in records):
-            break
-        _discard(ready[0], len(records))
-        if timeout is not None:
-            left = max(start + timeout - time.monotonic(), 0)
-    return ready
-
-
-def _waiting(console: int) -> list[tuple[int, bytes]]:
+def _peek_records(console: int) -> list[tuple[int, bytes]]:
     """The first of the console's input records, which stay in its queue."""
     buffer, count = ctypes.create_string_buffer(_BATCH * _RECORD.size), DWORD()
     if not _peek(console, buffer, _BATCH, byref(count)):
@@ -101,14 +68,16 @@ def _discard(console: int, count: int) -> None:
         _take(console, ctypes.create_string_buffer(count * _RECORD.size), count, byref(DWORD()))
 
 
-def _meaning(kind: int, fields: bytes) -> list[keys.Event]:
+def _events(kind: int, fields: bytes) -> list[keys.Event]:
     """What a key or the mouse did. A character may be half of a surrogate pair."""
     if kind == _KEY:
         down, repeats, key, unit, modifiers = struct.unpack(_KEY_FIELDS, fields)
+        if chr(unit) in keys.FLOW_CONTROL:
+            return []
         if unit and (down or key == _ALT_KEY):  # Alt and digits type on Alt's release.
             return [keys.SAME_KEY.get(chr(unit), chr(unit))] * repeats
-        if down and key in _NAMES:
-            name = _NAMES[key]
+        if down and key in _KEY_NAMES:
+            name = _KEY_NAMES[key]
             return [keys.SHIFTED.get(name, name) if modifiers & _SHIFT_PRESSED else name] * repeats
     elif kind == _MOUSE:
         col, row, buttons, action = struct.unpack(_MOUSE_FIELDS, fields)
@@ -116,13 +85,22 @@ def _meaning(kind: int, fields: bytes) -> list[keys.Event]:
             return [keys.WHEEL_UP if buttons > 0 else keys.WHEEL_DOWN]
         if action in (0, _DOUBLE_CLICK) and buttons in (1, 2):
             return [keys.Click(row, col, right=buttons == 2)]
+        if action == 0 and not buttons:
+            return [keys.Release(row, col)]
     return []
 
 
-class Console:
-    """The keyboard, the mouse and the window's size, while curses runs."""
+class Console(BaseConsole):
+    """Reads the console's input records."""
 
     encoding = "utf-8"
+
+    @staticmethod
+    def unfit() -> str | None:
+        """NUL passes for a terminal, but is no console."""
+        if all(_get_mode(msvcrt.get_osfhandle(fd), byref(DWORD())) for fd in (0, 1)):
+            return None
+        return "this needs a console, such as Windows Terminal, with no input or output redirected"
 
     def __init__(self, window: "curses.window", mouse: bool) -> None:
         self._window = window
@@ -132,23 +110,46 @@ class Console:
             curses.mousemask(curses.ALL_MOUSE_EVENTS)
 
     def close(self) -> None:
-        """Give the console back as it was."""
         with suppress(curses.error):
             curses.flushinp()  # Keys meant for the game are not for the shell.
             curses.endwin()
 
+    def palette_size(self) -> int:
+        """curses claims more, but not every console has them."""
+        return 16
+
+    def colour(self, number: int) -> int:
+        """curses may number the basic colours as Windows does, with red and blue swapped."""
+        bright, basic = divmod(number, 8)
+        return int(getattr(curses, f"COLOR_{_COLOUR_NAMES[basic]}")) + 8 * bright
+
+    def cells(self, words: str) -> str:
+        """curses counts one column for each UTF-16 unit here."""
+        return "".join(map(_cells, unicodedata.normalize("NFC", words)))
+
+    def wait(self, sources: Sequence[int], timeout: float | None) -> Collection[int]:
+        """Releasing a key and moving the mouse do not count as input."""
+        start, left = time.monotonic(), timeout
+        while ready := kernel32.wait(sources, left):
+            records = _peek_records(ready[0])
+            if any(kind == _SIZE or _events(kind, fields) for kind, fields in records):
+                break
+            _discard(ready[0], len(records))
+            if timeout is not None:
+                left = max(start + timeout - time.monotonic(), 0)
+        return ready
+
     def read(self, ready: Collection[int]) -> list[keys.Event]:
-        """The events behind those of `sources` that are `ready`."""
         (console,) = self.sources
         if console not in ready:
             return []
-        records = _waiting(console)
+        records = _peek_records(console)
         _discard(console, len(records))
         events: list[keys.Event] = []
         for kind, fields in records:
             if kind == _SIZE:
                 events += self._resize(*struct.unpack(_SIZE_FIELDS, fields))
-            for event in _meaning(kind, fields):
+            for event in _events(kind, fields):
                 if isinstance(event, str) and len(event) == 1:
                     events += self._decode(event.encode("utf-16-le", "surrogatepass"))
                 else:

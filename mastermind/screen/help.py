@@ -49,7 +49,7 @@ def show(terminal: Terminal, game: Game) -> None:
                 top -= height
             case keys.PAGE_DOWN:
                 top += height
-            case keys.RESIZE | None:
+            case keys.RESIZE | keys.Release() | None:
                 pass
             case _:
                 return

@@ -52,6 +52,8 @@ def _draw(terminal: Terminal, painter: Painter) -> None:
 
 def _take_event(terminal: Terminal, painter: Painter, game: Game) -> None:
     event = terminal.read(game.pause)
+    if isinstance(event, keys.Release):
+        return
     if isinstance(event, keys.Click) or event in _SCROLLING:
         _draw(
             terminal, painter

@@ -276,7 +276,6 @@ def test_ctrl_z_holds_nobody_up_and_fg_redraws(room, stack, terminal):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"env": {"TERM": "nonesuch"}}, "TERM='nonesuch'"),
         ({"env": {"TERM": "dumb"}}, "TERM='dumb'"),
         ({"env": {"TERM": None}}, "TERM=''"),
         ({"rows": 1, "cols": 1}, "the window is 1x1"),

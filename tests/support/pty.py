@@ -42,6 +42,10 @@ class Screen(pyte.Screen):
 
 
 class Stream(pyte.ByteStream):
+    def feed(self, data):
+        """pyte knows direct colour only with semicolons."""
+        super().feed(re.sub(rb"8:2::(\d+):(\d+):(\d+)", rb"8;2;\1;\2;\3", data))
+
     csi = pyte.ByteStream.csi | {"b": "repeat", "S": "scroll_up", "T": "scroll_down"}
     events = pyte.ByteStream.events | {"repeat", "scroll_up", "scroll_down"}
 
