@@ -12,7 +12,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from random import Random
 
-from goldchase.maptool.generate import generate
+from goldchase import mapfile
+from goldchase.generate import random_map
 from tests.support.pty import start_on_pty
 
 BIN = Path(sys.executable).parent
@@ -87,7 +88,7 @@ class Rig:
     def map(self, rows: int, cols: int, gold: int | None = None) -> Path:
         """A generated map, saved as mymap.txt."""
         path = self.folder / "mymap.txt"
-        path.write_text(generate(rows, cols, gold, Random(rows * cols)))
+        path.write_text(mapfile.text(random_map(rows, cols, Random(rows * cols), gold, "mine")))
         return path
 
     def start(self, argv: Sequence[object], size: tuple[int, int] = (24, 80)) -> Seat:

@@ -1,5 +1,7 @@
 """Finding and opening maps: the user's files, and those that come with the game."""
 
+import io
+import json
 import os
 import stat
 
@@ -36,7 +38,8 @@ def load(name: str | None) -> Layout:
     if os.path.isdir(path):
         raise Refused(f"{name} is a folder; give a map file")
     try:
-        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+        with open(path, "rb") as raw:
+            file = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), "replace")
             return mapfile.parse(iter(lambda: file.readline(mapfile.MAX_LINE + 1), ""))
     except mapfile.BadMap as error:
         raise Refused(f"{name}: {error}") from None

@@ -1,9 +1,10 @@
-"""What `goldchase-map check` says about a map."""
+"""What `goldchase-map check` says about a map, and the picture that it draws."""
 
-from goldchase.board import Grid, Layout
+from goldchase.board import WALL, Grid, Layout
 from goldchase.words import counted
 
-_SHOWN = 3
+_AREAS_NAMED = 3
+_WALL, _FLOOR, _EXIT, _CUT_OFF = b"# Ex"
 
 
 def faults(layout: Layout) -> list[str]:
@@ -28,18 +29,33 @@ def describe(layout: Layout) -> str:
     return ", ".join(facts)
 
 
+def picture(layout: Layout) -> str:
+    """The map as it was read, with its exits and cut-off areas marked, and then a legend."""
+    to_marks = bytes.maketrans(bytes([0, WALL]), bytes([_CUT_OFF, _WALL]))
+    marks = bytearray(layout.walls.translate(to_marks))
+    for square in layout.region:
+        marks[square] = _FLOOR
+    for square in layout.exits:
+        marks[square] = _EXIT
+    meanings = {_WALL: "wall", _EXIT: "exit", _CUT_OFF: "cut off"}
+    legend = "   ".join(
+        f"{mark:c} {meaning}" for mark, meaning in meanings.items() if mark in marks
+    )
+    drawn, cols = marks.decode(), layout.cols
+    return "\n".join([*(drawn[at : at + cols] for at in range(0, len(drawn), cols)), legend])
+
+
 def _cut_off(layout: Layout) -> str:
     squares = layout.walls.count(0) - len(layout.region)
     if not squares:
         return "nothing cut off"
     walls = bytearray(layout.walls)
     for square in layout.region:
-        walls[square] = 1
+        walls[square] = WALL
     grid = Grid(bytes(walls), layout.cols)
     corners = sorted(map(min, grid.regions()))
-    places = [divmod(square, layout.cols) for square in grid.squares(corners[:_SHOWN])]
+    places = [divmod(square, layout.cols) for square in grid.squares(corners[:_AREAS_NAMED])]
     where = "; ".join(f"row {row + 1} column {col + 1}" for row, col in places)
-    more = "; ..." * (len(corners) > _SHOWN)
-    return (
-        f"{counted(len(corners), 'cut-off area')} ({counted(squares, 'square')}, at {where}{more})"
-    )
+    more = "; ..." if len(corners) > _AREAS_NAMED else ""
+    areas = counted(len(corners), "cut-off area")
+    return f"{areas} ({counted(squares, 'square')}, at {where}{more})"

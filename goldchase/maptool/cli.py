@@ -1,21 +1,22 @@
 """The `goldchase-map` command."""
 
 import argparse
+import os
 import re
 from random import Random
 
-from goldchase import catalog, command
+from goldchase import catalog, command, mapfile
 from goldchase.board import MAX_SIDE
 from goldchase.errors import Refused
+from goldchase.generate import STYLES, random_map
 from goldchase.maptool import check
-from goldchase.maptool.generate import generate
 from goldchase.terminal.text import harmless
 
 PROG = "goldchase-map"
 EXAMPLES = """\
 examples:
   goldchase-map generate 18x78 > mymap.txt      a map that fits 80x24
-  goldchase-map generate 60x200 --gold 20 --seed 7
+  goldchase-map generate 60x200 --style caves --gold 20 --seed 7
   goldchase-map check mymap.txt maze            fails if one cannot be won"""
 
 
@@ -28,7 +29,7 @@ def _run() -> int:
     parser = command.Parser(PROG, "Check and generate Gold Chase maps.", EXAMPLES)
     commands = parser.add_subparsers(dest="command", required=True)
 
-    about = "report size, gold, exits and cut-off areas"
+    about = "draw each map, and report its size, gold, exits and cut-off areas"
     checking = commands.add_parser("check", help=about, description=about, epilog=EXAMPLES)
     checking.add_argument("maps", nargs="+", metavar="MAP", help="a map file or bundled map")
 
@@ -41,13 +42,15 @@ def _run() -> int:
         metavar="N",
         help="pieces of gold, one of them real (default: to suit the size)",
     )
+    making.add_argument("--style", choices=STYLES, default="mine", help="(default: mine)")
     making.add_argument("--seed", type=command.seed, metavar="N", help="the same map every time")
 
     options = parser.parse_args()
     if options.command == "check":
         return max(map(_check, options.maps))
     rows, cols = options.size
-    print(generate(rows, cols, options.gold, Random(options.seed)), end="")
+    layout = random_map(rows, cols, Random(options.seed), options.gold, options.style)
+    print(mapfile.text(layout), end="")
     return 0
 
 
@@ -61,7 +64,11 @@ def _size(text: str) -> tuple[int, int]:
 def _check(name: str) -> int:
     try:
         layout = catalog.load(name)
-        print(harmless(f"{name}: {check.describe(layout)}"), flush=True)
+        print(harmless(f"{name}: {check.describe(layout)}"))
+        if os.isatty(1) and 0 < os.get_terminal_size(1).columns < layout.cols:
+            print("It is wider than this window. To see it, add: | less -S", flush=True)
+        else:
+            print(check.picture(layout), flush=True)
         if faults := check.faults(layout):
             raise Refused(f"{name} cannot be won: {' and '.join(faults)}")
     except Refused as refusal:

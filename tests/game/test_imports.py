@@ -8,7 +8,7 @@ LAYERS = [
     ["errors", "terminal", "words"],
     ["board"],
     ["state", "mapfile", "paths"],
-    ["deal", "catalog", "command"],
+    ["deal", "generate", "catalog", "command"],
     ["rules", "maptool"],
     ["controls", "room"],
     ["render", "bots", "listing"],

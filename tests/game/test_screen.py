@@ -94,9 +94,10 @@ def test_arrows_move_and_unknown_sequences_do_nothing(terminal, map_file):
 def test_a_large_map_scrolls_with_the_player(terminal, tmp_path, size, window):
     from random import Random
 
-    from goldchase.maptool.generate import generate
+    from goldchase import mapfile
+    from goldchase.generate import random_map
 
-    (path := tmp_path / "map.txt").write_text(generate(*size, 1, Random(1)))
+    (path := tmp_path / "map.txt").write_text(mapfile.text(random_map(*size, Random(1), 1, "mine")))
     script = Script(path, 1)
     pty = terminal(path, "--seed", "1", rows=window[0], cols=window[1])
     for corner in (min(script.layout.region), max(script.layout.region)):

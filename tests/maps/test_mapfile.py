@@ -1,5 +1,6 @@
 import io
 import itertools
+from pathlib import Path
 
 import pytest
 from hypothesis import assume, given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from goldchase import catalog, mapfile
 from goldchase.board import WALL, survey
 from goldchase.errors import Refused
+from tests.maps.untidy import KEEP_THEIR_FLOOR, VERSION_1, VERSION_1_ROWS, savings
 
 CLEAN = "2\n** *\n*   \n    \n** *\n"
 
@@ -51,6 +53,30 @@ def test_a_map_as_editors_save_it_is_the_clean_map(load, saved):
     assert (layout.gold, picture(layout)) == (2, ["** *", "*   ", "    ", "** *"])
 
 
+@pytest.mark.parametrize("name", catalog.bundled())
+def test_a_bundled_map_is_read_as_drawn_however_it_is_saved(load, name):
+    clean = Path(catalog.bundled()[name]).read_text()
+    assert mapfile.text(catalog.load(name)) == clean
+    for habit, saved in savings(clean):
+        assert mapfile.text(load(saved)) == clean, habit
+
+
+def test_a_file_of_version_1_opens():
+    layout = catalog.load(str(VERSION_1))
+    assert (layout.gold, picture(layout)) == (3, VERSION_1_ROWS)
+
+
+@pytest.mark.parametrize("rows", KEEP_THEIR_FLOOR, ids=ascii)
+def test_open_fields_and_dots_keep_all_their_floor(rows):
+    assert picture(parse("\n".join(["0", *rows]))) == [row.replace(".", " ") for row in rows]
+
+
+def test_the_limits_apply_to_the_map_without_its_margin():
+    rows = ["*" * 1000, *["*" + " " * 998 + "*"] * 2, *["*" * 1000] * 997]
+    layout = parse("1\n" + "".join(f"    {row}  \n\n" for row in rows))
+    assert (layout.rows, layout.cols) == (1000, 1000)
+
+
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
@@ -78,7 +104,11 @@ def test_width_and_blank_rows(rows, expected):
         ('1\n"* *"\n', "line 2, column 1: '\"' does not belong in a row"),
         ("1\n* \x1b[2J\n", r"line 2, column 3: '\x1b'"),
         (b"1\n*\xa0*\n", "line 2, column 2: this is not UTF-8"),
-        (CLEAN.encode("utf-16"), "line 1, column 1: this is not UTF-8"),
+        (CLEAN.encode("utf-16")[:-1], "line 5, column 5: this is not UTF-8"),
+        ("####\n#..#\n", "line 1, column 1: the gold count is missing"),
+        ("1\n\t*  \n\t   \n", "line 2, column 1: a tab"),
+        ("1\n\t** **\n\t*\t  *\n\t*****\n", "line 3, column 3: a tab"),
+        ("1\n\t** **\n    *   *\n\t*****\n", "line 2, column 1: a tab"),
         (b"\x7fELF\2\1\1\0", "line 1, column 1"),
         ("1\n\n\n", "line 2, column 1: no rows"),
         ("2\n*  *  *\n", "line 1, column 1: no room for the gold and one player"),
@@ -142,11 +172,13 @@ grids = st.integers(1, 7).flatmap(
 @given(grids, st.sampled_from(["\n", "\r\n"]), st.integers(0, 2))
 def test_any_rectangle_survives_saving(rows, newline, blank_lines):
     assume(" " in "".join(rows))
-    text = newline.join([*[""] * blank_lines, "0", *rows, *[""] * blank_lines])
+    walls = bytes(WALL * (char == "*") for char in "".join(rows))
+    lines = mapfile.text(survey(walls, len(rows[0]), 0)).splitlines()
+    text = newline.join([*[""] * blank_lines, *lines, *[""] * blank_lines])
     assert picture(mapfile.parse(io.StringIO(text, newline=None))) == rows
 
 
-@given(st.text("* \n\t01-\xa0é", max_size=40))
+@given(st.text("*#. \n\t01-\xa0é", max_size=40))
 def test_any_text_is_a_playable_map_or_is_refused(text):
     try:
         layout = parse(text)
