@@ -4,8 +4,7 @@ import argparse
 import math
 import os
 from collections.abc import Callable, Sequence
-from importlib.metadata import PackageNotFoundError, version
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from harness.driver.game import Settings
 from harness.report.files import FORMATS
@@ -15,7 +14,7 @@ from harness.spec.script import Script
 PROGRAM = "goldchase-harness"
 ABOUT = """\
 Test a Gold Chase through its TestMap: the bundled game, any command, or folders
-of C++ sources. This runs the code that you give it. It is not a sandbox."""
+of C++ sources. Sources are built and run in a sandbox; a command runs as you."""
 EXAMPLES = """\
 examples:
   goldchase-harness                        the bundled game, every check
@@ -30,7 +29,32 @@ one, {seed} a seed for the deal, and {steal} the --steal option when wanted.
 Exit status: 0 all is well, 1 a check failed, 2 the harness could not run."""
 
 
-class _Parser(argparse.ArgumentParser):
+def _cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+class Number(NamedTuple):
+    """An option that takes a number."""
+
+    metavar: str
+    kind: type[int] | type[float]
+    least: float
+    most: float
+    default: float
+    about: str
+
+
+NUMBERS = {
+    "seed": Number("N", int, -(2**63), 2**64, Settings.seed, "decides all chance"),
+    "steps": Number("N", int, 0, 10**6, Settings.steps, "keys in the random walk"),
+    "jobs": Number("N", int, 1, 256, min(_cores(), 256), "checks to run at a time"),
+    "timeout": Number("SECONDS", float, 0.01, 3600, Settings.timeout, "for each answer"),
+    "memory": Number("MB", int, 0, 10**6, Settings.megabytes, "a player's limit; 0 for none"),
+}
+
+
+class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise Refusal(f"{message}; see --help")
 
@@ -67,8 +91,25 @@ def _script(text: str) -> Script:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
+def _add_number(parser: argparse._ActionsContainer, name: str) -> None:
+    option = NUMBERS[name]
+    parser.add_argument(
+        f"--{name}",
+        metavar=option.metavar,
+        type=_number(option.kind, option.least, option.most),
+        default=option.default,
+        help=f"{option.about} (default: {option.default})",
+    )
+
+
+def add_jobs_and_sandbox(parser: argparse._ActionsContainer) -> None:
+    _add_number(parser, "jobs")
+    about = "build and run sources unconfined; only for a throwaway container"
+    parser.add_argument("--no-sandbox", action="store_true", help=about)
+
+
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
-    parser = _Parser(
+    parser = Parser(
         prog=PROGRAM,
         usage="%(prog)s [MAP] [--command CMD | --source DIR...] [options]",
         description=ABOUT,
@@ -77,7 +118,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     add = parser.add_argument
     add("map", nargs="?", metavar="MAP", help="a map file to play through as well")
-    add("--version", action="version", version=f"%(prog)s {_version()}")
+    add("--version", action=ShowVersion, nargs=0, help="show the version and exit")
 
     games = parser.add_argument_group("which game (default: the bundled one)")
     add = games.add_mutually_exclusive_group().add_argument
@@ -104,49 +145,49 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--load", metavar="FILE", action="append", default=[], help="add a Python file's checks")
     add("--list", action="store_true", help="list the checks and exit")
 
-    add = parser.add_argument_group("how").add_argument
-    for option, metavar, kind, default, about in [
-        ("--seed", "N", _number(int, -(2**63), 2**64), Settings.seed, "decides all chance"),
-        ("--steps", "N", _number(int, 0, 10**6), Settings.steps, "keys in the random walk"),
-        ("--jobs", "N", _number(int, 1, 256), _cores(), "checks to run at a time"),
-        ("--timeout", "SECONDS", _number(float, 0.01, 3600), Settings.timeout, "for each answer"),
-        (
-            "--memory",
-            "MB",
-            _number(int, 0, 10**6),
-            Settings.megabytes,
-            "a player's limit; 0 for none",
-        ),
-    ]:
-        add(
-            option,
-            metavar=metavar,
-            type=kind,
-            default=default,
-            help=f"{about} (default: {default})",
-        )
-    add("--replay", metavar="KEYS", type=_script, help="play these in place of the random walk")
+    how = parser.add_argument_group("how")
+    for name in ("seed", "steps", "timeout", "memory"):
+        _add_number(how, name)
+    add_jobs_and_sandbox(how)
+    about = "play these in place of the random walk"
+    how.add_argument("--replay", metavar="KEYS", type=_script, help=about)
+
+    add = parser.add_argument_group("what to show").add_argument
+    add("--details", action="store_true", help="with several games, show every failure in full")
+    add("--show", action="store_true", help="play the named checks, or MAP, step by step")
 
     add = parser.add_argument_group("report files").add_argument
-    for name, (about, _) in FORMATS.items():
-        add(f"--{name}", metavar="FILE", help=about)
+    for name, form in FORMATS.items():
+        add(f"--{name}", metavar="FILE", help=form.about)
 
     options = parser.parse_args(argv)
-    if options.join_command is not None and options.command is None:
-        parser.error("--join-command goes with --command")
+    if conflict := _conflict(options):
+        parser.error(conflict)
     return options
 
 
-def _version() -> str:
-    try:
-        return version("goldchase")
-    except PackageNotFoundError:
-        return "(not installed)"
+def _conflict(options: argparse.Namespace) -> str | None:
+    several = len(set(options.source or ())) > 1
+    if options.join_command is not None and options.command is None:
+        return "--join-command goes with --command"
+    if several and options.gradescope is not None:
+        return "--gradescope holds one student's score; give one folder, or use --csv for a class"
+    if several and options.show:
+        return "--show plays one game; give one folder"
+    if options.show and not options.checks and options.map is None:
+        return "--show needs something to play: name a check with --checks, or give a MAP"
+    return None
 
 
-def _cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+class ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *rest: object, **more: object) -> NoReturn:
+        from importlib import metadata  # It is slow to import, and only this needs it.
+
+        try:
+            print(parser.prog, metadata.version("goldchase"))
+        except metadata.PackageNotFoundError:
+            print(parser.prog, "(not installed)")
+        parser.exit()
 
 
 def repeat(options: argparse.Namespace, game: Sequence[str]) -> list[str]:
@@ -162,4 +203,4 @@ def repeat(options: argparse.Namespace, game: Sequence[str]) -> list[str]:
     ]:
         if value != default:
             words += [option, str(value)]
-    return words
+    return words + ["--no-sandbox"] * options.no_sandbox

@@ -10,11 +10,9 @@ from pathlib import Path, PurePosixPath
 
 from harness.cpp import KIT
 from harness.cpp.sources import GIVEN, HEADERS, UNITS, Sources
-from harness.driver.process import Child, wait_until
-from harness.driver.signals import uninterrupted
+from harness.driver import tools
 from harness.spec.failure import Failure, Hang, Refusal
 
-SECONDS, MEGABYTES = 120, 2048
 STANDARDS = ["-std=gnu++17", "-std=gnu++11", "-std=gnu++98", "-std=gnu++20"]
 MESSAGE_SIZE = 2000
 
@@ -22,7 +20,8 @@ MESSAGE_SIZE = 2000
 class Toolchain:
     """g++, with the kit compiled once for a whole batch in the folder `scratch`."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, confinement: tools.Confinement) -> None:
+        self.confinement, self._scratch = confinement, scratch
         if platform.system() != "Linux":
             raise Refusal("--source needs Linux, as the games do; build by hand and use --command")
         self._compiler = os.environ.get("CXX", "").split() or ["g++"]
@@ -33,7 +32,7 @@ class Toolchain:
         wraps = [f"-Wl,--wrap={name}" for name in re.findall(r"^WRAP\([^,]+, (\w+)", kit, re.M)]
         self._link = [*(str(scratch / f"{unit.stem}.o") for unit in units), *wraps, "-pthread"]
         try:
-            _run(
+            self._run(
                 [*self._compiler, "-O2", STANDARDS[0], f"-I{KIT}", "-c", *map(str, units)], scratch
             )
         except Failure as failure:
@@ -42,7 +41,7 @@ class Toolchain:
                 f"{self._compiler[0]} cannot build the kit; it needs C++17: {cause}"
             ) from None
         for library in ("panel", "ncurses", "rt"):
-            if "/" in _run([*self._compiler, f"-print-file-name=lib{library}.so"], scratch):
+            if "/" in self._run([*self._compiler, f"-print-file-name=lib{library}.so"], scratch):
                 self._link.append(f"-l{library}")
 
     def build(self, sources: Sources, main: PurePosixPath, folder: Path) -> Path:
@@ -72,7 +71,9 @@ class Toolchain:
 
         def compile_(path: PurePosixPath, language: str = "c++") -> str:
             made = f"../{next(numbers)}.o"
-            _run([*self._compiler, *options, "-x", language, "-c", f"./{path}", "-o", made], folder)
+            self._run(
+                [*self._compiler, *options, "-x", language, "-c", f"./{path}", "-o", made], folder
+            )
             return made
 
         units = [(path, "c++") for path in sources.helpers(main)]
@@ -89,13 +90,23 @@ class Toolchain:
         if helpers:
             # From an archive the linker takes only what the game calls, so scratch files drop out.
             (top / "helpers.a").unlink(missing_ok=True)
-            _run(["ar", "qcs", "../helpers.a", *helpers], folder)
+            self._run(["ar", "qcs", "../helpers.a", *helpers], folder)
             inputs.append("../helpers.a")
         try:
-            _run([*self._compiler, *inputs, *self._link, "-o", "../game"], folder, "does not link")
+            self._run(
+                [*self._compiler, *inputs, *self._link, "-o", "../game"], folder, "does not link"
+            )
         except Failure as failure:
             raise (broken or [failure])[0] from None
         return top / "game"
+
+    def _run(self, argv: Sequence[str], folder: Path, problem: str = "does not compile") -> str:
+        top = folder if folder == self._scratch else folder.parent
+        argv = ["env", "-C", str(folder), *argv]
+        status, output = tools.run(argv, top, self.confinement, readable=[KIT, self._scratch])
+        if status:
+            raise Failure(f"The game {problem}.", output=_gist(output))
+        return output
 
 
 def _copy(sources: Sources, folder: Path) -> None:
@@ -109,25 +120,6 @@ def _copy(sources: Sources, folder: Path) -> None:
             content = "\n".join([f'#include "{KIT / "Map.h"}"', *kept, ""]).encode()
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)
-
-
-def _run(argv: Sequence[str], folder: Path, problem: str = "does not compile") -> str:
-    log = folder / ".log"
-    log.unlink(missing_ok=True)
-    environment = {**os.environ, "LC_ALL": "C", "TMPDIR": str(folder)}
-    child = None
-    try:
-        with uninterrupted():
-            child = Child(argv, folder, environment, log, MEGABYTES)
-        if not wait_until(child.ended, SECONDS):
-            raise Hang(f"The compiler was still running after {SECONDS} s.")
-    finally:
-        if child:
-            child.kill()
-    output = child.output(1 << 18, first=True)
-    if child.status:
-        raise Failure(f"The game {problem}.", output=_gist(output))
-    return output
 
 
 def _gist(output: str) -> str:

@@ -49,6 +49,7 @@ def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings)
     main, *others = mains
     map_names = sources.map_names(main)
     game = Game(source, (), (), keeps_apart=True, map_names=tuple(sorted({MAP_NAME} | map_names)))
+    game = replace(game, confinement=toolchain.confinement)
     conventions = CONVENTIONS if sources.reads_arguments(main) else [BARE]
     if MAP_NAME in map_names:
         conventions = sorted(conventions, key=lambda convention: convention != BARE)

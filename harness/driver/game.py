@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from os.path import abspath, exists, isfile
 from pathlib import Path
 
+from harness.driver.tools import Confinement
 from harness.spec.board import Layout
 from harness.spec.failure import Failure, Refusal
 from harness.spec.script import Script
@@ -24,6 +25,7 @@ class Settings:
     megabytes: int = 512
     layout: Layout | None = None
     replay: Script | None = None
+    show: bool = False  # whether each step is kept, to be shown afterwards
     waived: frozenset[str] = frozenset()  # checks left out, whose rules fail no other check
 
 
@@ -36,6 +38,9 @@ class Game:
     keeps_apart: bool = False  # known to keep rooms apart, so checks may run side by side
     map_names: tuple[str, ...] = (MAP_NAME,)
     environment: Mapping[str, str] = field(default_factory=dict)
+    confinement: Confinement | None = None  # None for a program that the grader has named
+    readable: tuple[Path, ...] = ()  # what a sandbox shows besides the program
+    beside: tuple[str, ...] = ()  # other programs, which the game finds in its working folder
     note: str = ""  # how it was built
     build_failure: Failure | None = None
 

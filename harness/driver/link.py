@@ -5,35 +5,34 @@ import os
 import select
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from harness.driver.process import Child, wait_until
+from harness.driver import clock
+from harness.driver.host import Child
 from harness.spec.board import LONGEST_SIDE, Layout
-from harness.spec.failure import Failure, Hang
+from harness.spec.failure import Crash, Failure, Hang
 from harness.spec.protocol import HEAD, Events, Record
 
-TICK_MS = 50
+FIRST_LOOK = 0.005  # seconds that a player may take before the harness looks at why
+LATER_LOOKS = 0.05
 PIPE_SIZE = 1 << 16
 KEYS_PER_DRAIN = 200  # the events of this many keys fit in a pipe
 LAST_WORDS = 3  # keys that a game may ask for on its way out
 GROWTH = range(1 << 24)  # of a counter, from one record to the next
+MEMORY_HINT = "Look for a loop that allocates or writes without end, or a size that was never set."
+
+# Given a link and what it is expected to do, this yields a Hang once waiting is useless.
+Watch = Callable[["Link", str], Iterator[Hang | None]]
 
 
 class Link:
-    """One process. `on_tick(link, seconds)` is called while it keeps the harness waiting."""
+    """One process. `start` is given the descriptors that are to be its 3, 4 and 5."""
 
-    def __init__(
-        self,
-        start: Callable[[Sequence[int]], Child],
-        name: str,
-        timeout: float,
-        on_tick: Callable[["Link", float], None],
-    ) -> None:
+    def __init__(self, start: Callable[[Sequence[int]], Child], name: str, watch: Watch) -> None:
         self.name = name
         self.last = Record(0, 0, b"")
-        self._timeout = timeout
-        self._on_tick = on_tick
+        self._watch = watch
         self._events = Events()
         self._asked = 0
         self._size = 0
@@ -47,6 +46,9 @@ class Link:
         theirs = their_keys, their_records, their_events
         try:
             self.child = start(theirs)
+        except BaseException:
+            self.close()
+            raise
         finally:
             for fd in theirs:
                 os.close(fd)
@@ -62,8 +64,8 @@ class Link:
             with suppress(BlockingIOError):
                 self._events.feed(os.read(self._event_fd, PIPE_SIZE))
 
-    def failure(self, what: str, kind: type[Failure] = Failure) -> Failure:
-        return kind(f"{self.name} {what}.", output=self.child.output())
+    def failure(self, what: str, kind: type[Failure] = Failure, hint: str = "") -> Failure:
+        return kind(f"{self.name} {what}.", output=self.child.output(), hint=hint)
 
     def greeting(self) -> tuple[int, int] | None:
         """The rows and columns of the game's Map, or None if it ends without making one."""
@@ -139,17 +141,25 @@ class Link:
 
     def await_end(self, after: str, by_signal: int = 0) -> None:
         """Wait for the process to end. Dying of any signal but `by_signal` is a crash."""
-
-        if not wait_until(self.gone, self._timeout):
-            raise self.failure(f"was still running {self._timeout:g} s after {after}", Hang)
-        if self.child.status != -by_signal and (crash := self.child.crash()):
-            raise self.failure(crash)
+        watch = self._watch(self, f"exit after {after}")
+        pauses = clock.pauses(FIRST_LOOK, LATER_LOOKS)
+        while not self.gone() and not self.child.wait(next(pauses)):
+            if (hang := next(watch)) and not self.gone():
+                raise hang
+        if self.child.status == -by_signal:
+            return
+        if excess := self.child.excess():
+            raise self.failure(excess, hint=MEMORY_HINT)
+        if crash := self.child.crash():
+            site = "".join(f" at {place}" for place in self.events.crash_site[:1])
+            raise self.failure(crash + site, Crash)
 
     def _read(self, size: int, goal: str, *, spare: bool = False) -> bytes | None:
         data = b""
-        began = time.monotonic()
+        watch = None
+        pause, last_look = FIRST_LOOK, time.monotonic()
         while True:
-            if self._poll.poll(TICK_MS):
+            if self._poll.poll(pause * 1000):
                 chunk: bytes = os.read(self._records, size + spare - len(data))
                 data += chunk
                 if len(data) == size:
@@ -158,13 +168,15 @@ class Link:
                     raise self.failure("floods fd 4: it wrote more than one record for one key")
                 if not chunk:
                     break
+                if time.monotonic() - last_look < pause:
+                    continue
             elif self.child.ended() and not self._poll.poll(0):
-                break  # something that it forked still has the pipe open
-            else:
-                self._on_tick(self, time.monotonic() - began)
-            if time.monotonic() - began > self._timeout and not self._poll.poll(0):
-                sent = f", having sent {len(data)} of {size} bytes" if data else ""
-                raise self.failure(f"hung: it did not {goal} in {self._timeout:g} s{sent}", Hang)
+                break  # Something that it forked still has the pipe open.
+            watch = watch or self._watch(self, goal)
+            if (hang := next(watch)) and not self._poll.poll(0) and not self.child.ended():
+                hang.message += f" It sent {len(data)} of {size} bytes." if data else ""
+                raise hang
+            pause, last_look = min(2 * pause, LATER_LOOKS), time.monotonic()
         self.await_end("closing fd 4")
         if data:
             raise self.failure(

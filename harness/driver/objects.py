@@ -1,24 +1,32 @@
-"""Finding, testing for and removing the IPC objects that a game made."""
+"""The objects that outlive a process: shared memory, semaphores, queues, and files like FIFOs."""
 
+import ctypes
 import os
 import stat
+import struct
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 import posix_ipc
 
+from harness.driver.machine import SHM
+from harness.driver.procfs import Process
 from harness.spec.protocol import Object
 
-SHM = Path("/dev/shm")
 NOUNS = {"shm": "shared memory", "sem": "semaphore", "mq": "message queue", "file": "file"}
+# These are what posix_ipc raises for a name that does not exist or cannot. macOS has no queues.
+ABSENT = (posix_ipc.Error, OSError, ValueError, AttributeError)
 
 
-def normal(thing: Object) -> Object:
-    """One spelling for each object, however it was learnt of."""
+def normal(thing: Object, shm: Path, folder: Path) -> Object:
+    """One spelling for each object, however it was learnt of, given the game's two folders."""
     if thing.kind != "file":
         return Object(thing.kind, "/" + thing.name.lstrip("/"))
-    path = Path(thing.name)
-    return _listed_as(path.name, path.is_fifo()) if path.parent == SHM else thing
+    path = folder / thing.name
+    if path.parent == SHM:
+        return _listed_as(path.name, (shm / path.name).is_fifo())
+    return Object("file", str(path))
 
 
 def _listed_as(name: str, is_fifo: bool) -> Object:
@@ -27,10 +35,10 @@ def _listed_as(name: str, is_fifo: bool) -> Object:
     return Object("sem", "/" + name[4:]) if name.startswith("sem.") else Object("shm", "/" + name)
 
 
-def listed() -> dict[int, Object]:
-    """Everything in /dev/shm, by inode. Empty where there is no such folder."""
+def listed(shm: Path = SHM) -> dict[int, Object]:
+    """Everything in this /dev/shm, by inode. Empty where there is no such folder."""
     found = {}
-    with suppress(FileNotFoundError), os.scandir(SHM) as entries:
+    with suppress(FileNotFoundError), os.scandir(shm) as entries:
         for entry in entries:
             with suppress(FileNotFoundError):
                 status = entry.stat(follow_symlinks=False)
@@ -38,28 +46,21 @@ def listed() -> dict[int, Object]:
     return found
 
 
-def mapped(pid: int, prefix: str = "") -> set[int]:
-    """The inodes in /dev/shm that a process has mapped. Names would not do: a semaphore's maker
-    maps it under a temporary one."""
-    with suppress(OSError):
-        lines = Path(f"/proc/{pid}/maps").read_bytes().splitlines()
-        return {int(line.split()[4]) for line in lines if f" {SHM}/{prefix}".encode() in line}
-    return set()
-
-
-def in_use(pid: int) -> set[Object]:
+def in_use(process: Process, shm: Path = SHM) -> set[Object]:
     """What a process has open or mapped, as far as /proc tells."""
-    inodes = mapped(pid)
+    # Names would not do for mappings: a semaphore's maker maps it under a temporary one.
+    inodes = process.mapped(f"{SHM}/")
     found = set()
-    with suppress(OSError):
-        for fd in Path(f"/proc/{pid}/fd").iterdir():
-            with suppress(OSError):
-                target = fd.readlink()
-                if target.parent == SHM:
-                    inodes.add(fd.stat().st_ino)
-                elif target.parent == Path("/") and not target.exists():
-                    found.add(Object("mq", str(target)))
-    return found | {thing for inode, thing in listed().items() if inode in inodes}
+    for link, target in process.descriptors().items():
+        with suppress(OSError):
+            if Path(target).parent == SHM:
+                inodes.add(os.stat(link).st_ino)
+            elif Path(target).parent == Path("/") and not os.path.exists(target):
+                found.add(Object("mq", target))
+    return found | {thing for inode, thing in listed(shm).items() if inode in inodes}
+
+
+# ---- The rest is for objects on this machine, outside any sandbox. ----
 
 
 def exists(thing: Object) -> bool:
@@ -74,13 +75,36 @@ def exists(thing: Object) -> bool:
             os.lstat(thing.name)
     except posix_ipc.PermissionsError:
         return True
-    except (posix_ipc.Error, OSError, ValueError, AttributeError):  # macOS has no queues
+    except ABSENT:
         return False
     return True
 
 
+def queue_last_used(name: str) -> int:
+    """When a queue was made or last carried a message, in nanoseconds; 0 if that is unknown."""
+    with suppress(*ABSENT):
+        queue = posix_ipc.MessageQueue(name, write=False)
+        try:
+            return os.fstat(queue.mqd).st_ctime_ns
+        finally:
+            queue.close()
+    return 0
+
+
+def file_born(path: str) -> int:
+    """When a file was made, in nanoseconds; 0 if that is unknown."""
+    if sys.platform == "darwin":
+        return int(os.lstat(path).st_birthtime * 1e9)
+    # Python has no statx(2). Its result begins with a mask, and has the birth time at byte 80.
+    here, no_follow, birth_time = -100, 0x100, 0x800
+    result = ctypes.create_string_buffer(256)
+    ctypes.CDLL(None).statx(here, os.fsencode(path), no_follow, birth_time, result)
+    mask, seconds, nanoseconds = struct.unpack_from("=I76xqI", result)
+    return int(seconds * 10**9 + nanoseconds) if mask & birth_time else 0
+
+
 def remove(thing: Object) -> None:
-    with suppress(posix_ipc.Error, OSError, ValueError, AttributeError):
+    with suppress(*ABSENT):
         if thing.kind == "shm":
             posix_ipc.unlink_shared_memory(thing.name)
         elif thing.kind == "sem":

@@ -2,31 +2,31 @@
 
 import os
 import secrets
-import shutil
 import signal
-import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from harness.driver import objects
+from harness.driver import clock, objects
+from harness.driver.direct import Direct
 from harness.driver.game import MAP_NAME, Game, Settings
-from harness.driver.link import Link
-from harness.driver.process import (
-    FIRST_PASSED_FD,
-    Child,
-    marked,
-    resident_megabytes,
-    wait_until,
-)
+from harness.driver.host import FIRST_PASSED_FD, Host, put_file
+from harness.driver.link import MEMORY_HINT, Link
+from harness.driver.machine import SHM, Shortage
+from harness.driver.procfs import Process
+from harness.driver.sandbox import Sandbox
 from harness.driver.signals import uninterrupted
 from harness.spec.failure import Hang
 from harness.spec.protocol import Object
 from harness.spec.rules import Rule
 
 MOST_PROCESSES = 64
+FORK_HINT = "A child of fork must end with exit, and not go on round its parent's loop."
 PATIENCE = 1.0  # seconds for a game to quit when its room is closed
+LAST_LOOKS = 3  # at a sleeping game, since a key may set off what only a later one shows
+QUEUES_IN_USE = 8  # Linux gives a user room for nine queues of the default size.
 
 
 class Room:
@@ -34,109 +34,153 @@ class Room:
         self.name = "h" + secrets.token_hex(6)
         self.links: list[Link] = []
         self._game, self._settings, self._seed, self._steal = game, settings, seed, steal
-        self._older = set(objects.listed().values())
-        self._seen: dict[Link, set[Object]] = {}
-        self._holds: dict[Link, tuple[int, float]] = {}
-        self._scratch = Path(tempfile.mkdtemp(prefix="goldchase-harness-"))
-        self._folder = self._scratch / "play"
-        self._folder.mkdir()
-        (self._scratch / "notes").mkdir()
+        self._seen: dict[Link | None, set[Object]] = {}  # None stands for the daemons.
+        self._is_open = True
+        self._host: Host
+        if isinstance(game.confinement, Sandbox):
+            readable = [*map(Path, game.first[:1]), *game.readable]
+            self._host = game.confinement.for_room(readable, settings.megabytes)
+        else:
+            self._host = Direct(self.name, settings.megabytes, game.confinement)
+        self._shm = self._host.reach(SHM)
 
     def write_map(self, content: bytes | None) -> None:
         """Put the map file in place, or take it away."""
         for name in self._game.map_names:
-            path = self._folder / name
-            path.unlink(missing_ok=True)
-            if content is not None:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
+            put_file(self._host, name, content)
 
     def spawn(self, number: int, first: bool) -> Link:
+        host = self._host
+        notes = host.folder.parent / "notes"
+        if not self.links:
+            host.reach(notes).mkdir(exist_ok=True)
+            host.reach(notes).chmod(0o777)
+            for path in map(Path, self._game.beside):
+                put_file(host, path.name, path.read_bytes(), path.stat().st_mode & 0o777)
         values = {
-            "map": self._folder / MAP_NAME,
+            "map": host.folder / MAP_NAME,
             "player": number,
             "index": number - 1,
             "seed": self._seed,
             "steal": "--steal" if self._steal else "",
         }
         environment = {
-            **os.environ,
             **self._game.environment,
-            "PWD": str(self._folder),
+            "PWD": str(host.folder),
             "GOLDCHASE_ROOM": self.name,
             "GOLDCHASE_EVENTS": str(FIRST_PASSED_FD + 2),
             "GOLDCHASE_SEED": str(self._seed + len(self.links)),
-            "GOLDCHASE_NOTES": str(self._scratch / "notes"),
+            "GOLDCHASE_NOTES": str(notes),
         }
-        argv, log = self._game.argv(first, values), self._scratch / f"{len(self.links)}.log"
-
-        def start(fds: Sequence[int]) -> Child:
-            return Child(argv, self._folder, environment, log, self._settings.megabytes, fds)
-
+        start = partial(host.start, self._game.argv(first, values), environment)
         with uninterrupted():
-            self.links.append(Link(start, f"Player {number}", self._settings.timeout, self._tick))
+            self.links.append(Link(start, f"Player {number}", self._watch))
         return self.links[-1]
 
-    def _tick(self, waiting: Link, seconds: float) -> None:
-        """Keep the others' pipes moving, and look for a reason to stop waiting."""
-        self.look_at(waiting)
-        pids, limit = self.processes(), self._settings.megabytes
-        if limit and sum(map(resident_megabytes, pids)) > limit * len(self.links):
-            raise waiting.failure(f"ran out of memory (the limit is {limit} MB)")
-        if len(pids) > MOST_PROCESSES:
-            raise waiting.failure(f"keeps forking: over {MOST_PROCESSES} processes are running")
+    # ---- waiting ----
+
+    def asleep(self) -> bool:
+        """Whether nothing more will happen in the room until the harness does something."""
         for link in self.links:
-            events = link.events
-            locks, since = self._holds.get(link, (-1, 0.0))
-            if events.held is None or locks != events.locks or seconds < since:
-                self._holds[link] = events.locks, seconds
-            elif seconds - since > self._settings.timeout / 2 and (
-                link is not waiting or events.relocking
-            ):
-                holder = "it" if link is waiting else link.name.lower()
-                message = f"{waiting.name} is frozen: {holder} never gave the semaphore back."
-                raise Hang(message, Rule.LOCK_RELEASED)
-
-    def processes(self) -> list[int]:
-        """Whatever the room's players are or have started."""
-        return marked("GOLDCHASE_ROOM", self.name)
-
-    def daemons(self) -> list[int]:
-        """The processes that the players have started."""
-        players = {link.child.pid for link in self.links}
-        return [pid for pid in self.processes() if pid not in players]
+            link.drain()
+        if not clock.asleep(self._host.processes, sealed=self._host.sealed):
+            return False
+        # A player that cannot be seen has just ended, or else this system has no /proc.
+        playing = [link.child for link in self.links if not link.child.ended()]
+        seen = all(self._host.process(child.pid).threads() for child in playing)
+        return seen and os.path.exists("/proc/self")
 
     def wait_until(self, condition: Callable[[], object], seconds: float) -> bool:
         """Whether the condition comes true within this much of the game's time."""
-        return wait_until(condition, seconds)
+        stopwatch, pauses, idle_looks = clock.Stopwatch(), clock.pauses(0.0002), 0
+        while not condition():
+            if idle_looks == LAST_LOOKS or stopwatch.seconds >= seconds:
+                return False
+            time.sleep(next(pauses))
+            idle_looks += self.asleep()
+            stopwatch.lap(self._host.processes())
+        return True
 
     def settle(self) -> None:
         """Let the game finish what it is doing of its own accord."""
-        time.sleep(0.02)
+        self.wait_until(self.asleep, self._settings.timeout / 5)
+
+    def _watch(self, waiting: Link, goal: str) -> Iterator[Hang | None]:
+        """Look round the room each time that a player keeps the harness waiting.
+
+        Yields a Hang once the wait should be given up, and raises if a limit is broken.
+        """
+        stopwatch, timeout = clock.Stopwatch(), self._settings.timeout
+        held_since: dict[tuple[Link, int], float] = {}
+        while True:
+            yield None
+            processes = self._host.processes()
+            self._enforce_limits(waiting, processes)
+            self.look_at(waiting)
+            stopwatch.lap(processes)
+            stuck = self.asleep()
+            for link in self.links:
+                events = link.events
+                if events.held is None or (link is waiting and not events.relocking):
+                    continue
+                since = held_since.setdefault((link, events.locks), stopwatch.seconds)
+                if stuck or stopwatch.seconds - since > timeout / 2:
+                    holder = "it" if link is waiting else link.name.lower()
+                    message = f"{waiting.name} is frozen: {holder} never gave the semaphore back."
+                    yield _hang(message, "", Rule.LOCK_RELEASED, waited=not stuck)
+            if stuck or stopwatch.seconds > timeout:
+                how = ", and is asleep with nothing to wake it" if stuck else f" in {timeout:g} s"
+                message = f"{waiting.name} hung: it did not {goal}{how}."
+                yield _hang(message, waiting.child.output(), None, waited=not stuck)
+
+    def _enforce_limits(self, waiting: Link, processes: Sequence[Process]) -> None:
+        if len(processes) > MOST_PROCESSES and len(self.processes()) > MOST_PROCESSES:
+            message = f"keeps forking: over {MOST_PROCESSES} processes are running"
+            raise waiting.failure(message, hint=FORK_HINT)
+        limit = self._settings.megabytes
+        if limit and sum(each.resident_megabytes() for each in processes) > limit * len(self.links):
+            raise waiting.failure(f"ran out of memory (the limit is {limit} MB)", hint=MEMORY_HINT)
+
+    # ---- what is in the room ----
+
+    def processes(self) -> list[Process]:
+        """Whatever the room's players are or have started, and is still running."""
+        return [process for process in self._host.processes() if process.threads()]
+
+    def daemons(self) -> list[Process]:
+        """The processes that the players have started."""
+        players = {link.child.pid for link in self.links}
+        return [process for process in self.processes() if process.pid not in players]
 
     def exists(self, thing: Object) -> bool:
-        return objects.exists(thing)
+        return self._host.exists(thing)
 
     def semaphores_of(self, link: Link) -> set[int]:
         """The inodes of the named semaphores that this player has open."""
-        return objects.mapped(link.child.pid, "sem.")
+        return self._host.process(link.child.pid).mapped(f"{SHM}/sem.")
 
     def look_at(self, link: Link) -> None:
         """Note the objects in use, for a game that does not report its own."""
         if "objects" not in link.events.offers:
-            for pid in self.processes():
-                with suppress(ProcessLookupError):
-                    if os.getsid(pid) == link.child.pid:
-                        self._seen.setdefault(link, set()).update(objects.in_use(pid))
+            for process in self._host.processes():
+                if process.session() == link.child.pid:
+                    self._note_objects(link, process)
+
+    def _note_objects(self, link: Link | None, process: Process) -> None:
+        self._seen.setdefault(link, set()).update(objects.in_use(process, self._shm))
+
+    def _used_by(self, links: Sequence[Link | None]) -> set[Object]:
+        used = {thing for link in links for thing in self._seen.get(link, ())}
+        used.update(thing for link in links if link for thing in link.events.objects)
+        return {objects.normal(thing, self._shm, self._host.folder) for thing in used}
 
     def objects_of(self, links: Sequence[Link]) -> set[Object]:
         """The objects that these players use, that are new since the room opened, and remain."""
-        used = {t for link in links for t in link.events.objects | self._seen.get(link, set())}
-        used = set(map(objects.normal, used))
-        if used & self._older:
-            # They joined somebody else's game. Queues cannot be listed, so those may be older too.
-            used = {thing for thing in used if thing.kind != "mq"}
-        return set(filter(objects.exists, used - self._older))
+        return self._host.made(self._used_by(links))
+
+    def all_objects(self) -> set[Object]:
+        """Those of all the players, and of their daemons."""
+        return self.objects_of(self.links) | self._host.listed()
 
     def describe(self, things: set[Object]) -> str:
         """Objects under the names that the game gave them."""
@@ -145,41 +189,55 @@ class Room:
         ]
         return ", ".join(sorted(names)[:8])
 
-    def close(self) -> None:
-        with uninterrupted():
-            if self._scratch.exists():
-                try:
-                    self._end_players()
-                    self._remove_objects()
-                finally:
-                    for link in self.links:
-                        link.close()
-                    shutil.rmtree(self._scratch, ignore_errors=True)
+    # ---- closing ----
 
-    def _end_players(self) -> None:
-        # Asking first lets a game remove what the harness could not see. Last in is first out, so
-        # that even a game whose players would race to be last tidies up.
+    def close(self) -> None:
+        """Raises Shortage if the machine let the game down, since then no verdict can stand."""
+        with uninterrupted():
+            if not self._is_open:
+                return
+            self._is_open = False
+            try:
+                if isinstance(self._host, Direct):
+                    self._end_gently()
+                lack = self._lack()
+            finally:
+                for link in self.links:
+                    link.close()
+                self._host.close(self._used_by([*self.links, None]))
+        if lack:
+            raise Shortage(lack)
+
+    def _end_gently(self) -> None:
+        """Outside a sandbox, the harness can remove only those objects that it knows of."""
+        # Asking first lets a game remove the others. Last in is first out, so that even a game
+        # whose players would race to be last tidies up.
         for link in reversed(self.links):
             if "objects" not in link.events.offers and not link.child.ended():
                 link.send(b"\nQ")
                 link.close_keys()
-                if not wait_until(link.gone, PATIENCE):
+                if not self.wait_until(link.gone, PATIENCE):
                     break
-        for link in self.links:
-            if not link.child.ended():
-                link.child.signal_group(signal.SIGSTOP)
-                self._seen.setdefault(link, set()).update(objects.in_use(link.child.pid))
-            link.child.kill()
-        wait_until(self._kill_strays, 10)
-
-    def _kill_strays(self) -> bool:
-        strays = self.processes()
-        for pid in strays:
+        for process in self._host.processes():
             with suppress(ProcessLookupError, PermissionError):
-                os.kill(pid, signal.SIGKILL)
-        return not strays
+                os.kill(process.pid, signal.SIGSTOP)
+            self._note_objects(None, process)
+        self._host.stop()
 
-    def _remove_objects(self) -> None:
-        named = {thing for thing in objects.listed().values() if self.name in thing.name}
-        for thing in named | self.objects_of(self.links):
-            objects.remove(thing)
+    def _lack(self) -> str | None:
+        """What the game asked for in vain, unless it had used that up by itself."""
+        lacks = {lack for link in self.links for lack in link.events.lacks}
+        if "mq" in lacks and sum(t.kind == "mq" for t in self.all_objects()) <= QUEUES_IN_USE:
+            return "there was no room for the game's message queues; see `ulimit -q`"
+        if "fork" in lacks:
+            return "the game could not start a process; see `ulimit -u`"
+        # A sandbox's /dev/shm is its own, so only the game can have filled that.
+        if lacks & {"shm", "sem"} and isinstance(self._host, Direct):
+            return f"there was no room in {SHM} for the game's shared memory"
+        return None
+
+
+def _hang(message: str, output: str, rule: Rule | None, waited: bool) -> Hang:
+    hang = Hang(message, rule, output=output)
+    hang.waited = waited
+    return hang

@@ -1,73 +1,111 @@
-"""Running the chosen checks on each game, as many at a time as is safe."""
+"""Grading many C++ submissions, with each grade given as soon as it is known."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
 
-from harness.checks.registry import Check
+from harness.cpp import submission
+from harness.cpp.build import Toolchain
+from harness.driver import machine
+from harness.driver.direct import NoSandbox, remove_folder
 from harness.driver.game import Game, Settings
-from harness.grading.pool import Pool
-from harness.grading.results import Outcome
-from harness.grading.runner import awaited, foregone, run_check
+from harness.driver.machine import MachineError
+from harness.driver.sandbox import Sandbox
+from harness.driver.signals import uninterrupted
+from harness.grading import scheduler
+from harness.grading.plan import Plan
+from harness.grading.results import Grade
+from harness.spec.failure import Refusal
 
 
-@dataclass
-class Entry:
-    """A game in the batch. `prepare` runs in a worker, since it may have to build the game."""
-
-    name: str
-    prepare: Callable[[], Game]
-    arguments: list[str]  # those that name it on a command line
-    game: Game | None = None
-    running: set[str] = field(default_factory=set)
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
+class Source(NamedTuple):
+    name: str  # for the reports
+    path: str  # a folder, or the main file in one
+    repeat: Sequence[str]  # the command that grades it again, less its --checks
 
 
-def run(
-    entries: Sequence[Entry],
-    checks: Sequence[Check],
-    settings: Settings,
+def grade_sources(
+    sources: Iterable[Source],
+    plan: Plan,
+    *,
     jobs: int,
-    on_progress: Callable[[], None] = lambda: None,
-) -> None:
-    """Fill in each entry's outcomes."""
-    needs = {check.name: awaited(check) & {c.name for c in checks} for check in checks}
+    no_sandbox: NoSandbox | None = None,
+    private: Iterable[str | Path] = (),
+    on_progress: Callable[[int], None] | None = None,
+    on_finish: Callable[[scheduler.Entry], None] | None = None,
+) -> Generator[tuple[Source, Grade]]:
+    """Yield each source with its grade, in the order in which they finish.
 
-    def error(result: Exception) -> Outcome:
-        return Outcome("error", f"The harness failed: {result}")
+    A source is taken only when a worker is free, and nothing of it is kept once it is yielded. No
+    game sees the `private` files and folders, wherever they lie. `on_progress` is told the number
+    of checks done so far. Raises Refusal if this machine cannot grade at all.
+    """
+    waiting = iter(sources)
+    if not (first := next(waiting, None)):
+        return
+    in_hand: dict[scheduler.Entry, tuple[Source, Path]] = {}
+    private = [*private, *plan.loaded_files, first.path]
+    with open_toolchain(plan.settings, no_sandbox, private) as (toolchain, scratch):
 
-    def prepared(entry: Entry, result: Game | Exception) -> None:
-        entry.running.clear()
-        if isinstance(result, Exception):
-            entry.outcomes = {check.name: error(result) for check in checks}
-        else:
-            entry.game = result
+        def entries() -> Iterator[scheduler.Entry]:
+            for number, source in enumerate(chain([first], waiting)):
+                folder = scratch / str(number)
+                prepare = partial(_prepare, source.path, toolchain, folder, plan.settings)
+                entry = scheduler.Entry(source.name, prepare, list(source.repeat))
+                in_hand[entry] = source, folder
+                yield entry
 
-    def finished(entry: Entry, name: str, result: Outcome | Exception) -> None:
-        entry.running.remove(name)
-        entry.outcomes[name] = error(result) if isinstance(result, Exception) else result
+        with closing(scheduler.run(entries(), plan, jobs, on_progress)) as finished:
+            for entry in finished:
+                source, folder = in_hand.pop(entry)
+                remove_folder(folder)
+                if on_finish:
+                    on_finish(entry)
+                yield source, entry.grade(plan)
 
-    def advance(entry: Entry) -> None:
-        if entry.game is None:
-            if not entry.running and not entry.outcomes and not pool.full:
-                entry.running.add("")
-                pool.start(entry.prepare, partial(prepared, entry))
-            return
-        for check in checks:
-            name, done = check.name, entry.outcomes
-            if name in done or name in entry.running or not needs[name] <= done.keys():
-                continue
-            if outcome := foregone(check, done):
-                done[name] = outcome
-            elif not pool.full and (entry.game.keeps_apart or not entry.running):
-                entry.running.add(name)
-                job = partial(run_check, check, entry.game, settings)
-                pool.start(job, partial(finished, entry, name))
 
-    with Pool(jobs) as pool:
-        while waiting := [entry for entry in entries if len(entry.outcomes) < len(checks)]:
-            for entry in waiting:
-                advance(entry)
-            if pool.busy:
-                pool.collect(0.25)
-            on_progress()
+def _prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings) -> Game:
+    remove_folder(folder)  # An earlier attempt may have met a shortage.
+    game = submission.prepare(source, toolchain, folder, settings)
+    if game.build_failure:
+        machine.require_space(folder.parent)
+    return game
+
+
+@contextmanager
+def open_toolchain(
+    settings: Settings, no_sandbox: NoSandbox | None, private: Iterable[str | Path]
+) -> Iterator[tuple[Toolchain, Path]]:
+    """The means to build submissions, and a scratch folder for them that is removed afterwards."""
+    if sys.platform != "linux":
+        raise Refusal("--source needs Linux, as the games do; build by hand and use --command")
+    compiler = os.environ.get("CXX", "").split() or ["g++"]
+    if not shutil.which(compiler[0]):
+        raise Refusal(f"--source needs {compiler[0]}; install g++ and try again")
+    with ExitStack() as undo:
+        umask = os.umask(0o022)  # A game that runs as another user must be able to read the kit.
+        try:
+            machine.require_limits(settings.megabytes)
+            machine.require_space(Path(tempfile.gettempdir()))
+            with uninterrupted():
+                scratch = Path(tempfile.mkdtemp(prefix="goldchase-harness-")).resolve()
+                undo.callback(remove_folder, scratch)
+            machine.require_execution(scratch)
+            if no_sandbox:
+                machine.require_room_to_play()
+                scratch.chmod(0o711 if no_sandbox.user else 0o700)
+            confinement = no_sandbox or Sandbox(scratch, compiler, map(Path, private))
+            (scratch / "kit").mkdir()
+            toolchain = Toolchain(scratch / "kit", confinement)
+        except MachineError as error:
+            raise Refusal(str(error)) from None
+        finally:
+            os.umask(umask)
+        yield toolchain, scratch

@@ -1,81 +1,166 @@
-"""Jobs in forked workers, a few at a time. Leaving the pool stops them and lets them tidy up."""
+"""Jobs in forked workers, a few at a time. Leaving the pool stops them and lets them tidy up.
 
-import multiprocessing
+A worker is forked for one function, and then calls it for as long as it is sent arguments. It has
+a session of its own and is told when the harness ends, so it tidies up even after a SIGKILL.
+"""
+
+import os
 import signal
+import sys
 import traceback
 from collections.abc import Callable
-from multiprocessing.connection import wait
-from pathlib import Path
-from typing import Any, Self
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, Pipe, wait
+from typing import Any, NoReturn, Self
 
-from harness.driver.process import adopting_orphans
+from harness.driver.clock import wait_until
+from harness.driver.direct import adopting_orphans, when_orphaned
+from harness.driver.machine import MachineError
 from harness.driver.signals import INTERRUPTS, Interrupted, stop_on_signals, uninterrupted
+from harness.grading import mistakes
+
+SECONDS_TO_TIDY_UP = 15
+
+
+@dataclass
+class Mistake:
+    """A job went wrong in a way that says nothing about the game."""
+
+    message: str
+    traceback: str = ""
+
+
+@dataclass
+class Job:
+    """The call `function(argument)`. Its result, a MachineError or a Mistake goes to `finish`.
+
+    A job with a time limit is not trusted, so it gets a worker that nothing else uses.
+    """
+
+    function: Callable[[Any], object]
+    argument: object
+    finish: Callable[[Any], None]
+    seconds: float | None = None
+
+
+@dataclass
+class _Worker:
+    pid: int
+    pipe: Connection
+    function: Callable[[Any], object] | None  # None if it is to be used only once
+    job: Job | None = None
 
 
 class Pool:
-    """A job's result, or the exception that it raised, goes to its callback in this process."""
-
     def __init__(self, size: int) -> None:
         self._size = size
-        self._running: dict[Any, tuple[Any, Callable[[Any], None]]] = {}
+        self._workers: list[_Worker] = []
+        self._leaving: list[int] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         with uninterrupted():
-            for pipe, (worker, _) in self._running.items():
-                worker.terminate()
-                pipe.close()
-            for worker, _ in self._running.values():
-                worker.join()
+            for worker in self._workers.copy():
+                self._dismiss(worker)
+            if not wait_until(self._reap, SECONDS_TO_TIDY_UP):
+                for pid in self._leaving:
+                    os.kill(pid, signal.SIGKILL)
+                    os.waitpid(pid, 0)
 
     @property
-    def busy(self) -> bool:
-        return bool(self._running)
+    def running(self) -> int:
+        return sum(worker.job is not None for worker in self._workers)
 
     @property
     def full(self) -> bool:
-        return len(self._running) >= self._size
+        return self.running >= self._size
 
-    def start(self, job: Callable[[], object], callback: Callable[[Any], None]) -> None:
-        context = multiprocessing.get_context("fork")
-        reader, writer = context.Pipe(duplex=False)
-        worker = context.Process(target=_work, args=(job, writer))
-        with uninterrupted(), writer:
-            worker.start()
-            self._running[reader] = worker, callback
+    def start(self, job: Job) -> None:
+        idle = [worker for worker in self._workers if worker.job is None]
+        fit = [each for each in idle if each.function is job.function and job.seconds is None]
+        with uninterrupted():
+            if not fit and len(self._workers) >= self._size:
+                self._dismiss(idle[0])
+            worker = fit[0] if fit else self._hire(job)
+            worker.job = job
+        with suppress(ConnectionError):  # `collect` finds out that it has died.
+            worker.pipe.send(job.argument)
 
     def collect(self, seconds: float) -> None:
         """Wait this long at most for jobs to finish."""
-        ready: list[Any] = wait(list(self._running), seconds)
-        for pipe in ready:
+        ready = wait([worker.pipe for worker in self._workers if worker.job], seconds)
+        for worker in [worker for worker in self._workers if worker.pipe in ready]:
             try:
-                result = pipe.recv()
-            except EOFError:
-                result = RuntimeError("the worker process was killed")
-            worker, callback = self._running.pop(pipe)
-            pipe.close()
-            worker.join()
-            callback(result)
+                result = worker.pipe.recv()
+            except (EOFError, ConnectionError):
+                result = Mistake("its process ran far out of time, exited, or was killed")
+            job, worker.job = worker.job, None
+            if worker.function is None or isinstance(result, Mistake):
+                self._dismiss(worker)
+            assert job
+            job.finish(result)
+        self._reap()
+
+    def _hire(self, job: Job) -> _Worker:
+        ours, theirs = Pipe()
+        sys.stdout.flush()
+        harness = os.getpid()
+        with theirs:
+            if (pid := os.fork()) == 0:
+                for pipe in [ours, *(worker.pipe for worker in self._workers)]:
+                    pipe.close()
+                _work(job, theirs, harness)
+        self._workers.append(_Worker(pid, ours, job.function if job.seconds is None else None))
+        return self._workers[-1]
+
+    def _dismiss(self, worker: _Worker) -> None:
+        with uninterrupted():
+            if worker.job:
+                os.kill(worker.pid, signal.SIGTERM)
+            worker.pipe.close()
+            self._workers.remove(worker)
+            self._leaving.append(worker.pid)
+
+    def _reap(self) -> bool:
+        """Whether all the dismissed workers have gone."""
+        with uninterrupted():
+            self._leaving = [pid for pid in self._leaving if not os.waitpid(pid, os.WNOHANG)[0]]
+        return not self._leaving
 
 
-def _work(job: Callable[[], object], pipe: Any) -> None:
+def _work(job: Job, pipe: Connection, harness: int) -> NoReturn:
     try:
+        os.setsid()
+        os.umask(0o022)  # A game that runs as another user must be able to read what is built.
         stop_on_signals()
+        when_orphaned(signal.SIGTERM)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, INTERRUPTS)
-        try:
+        while os.getppid() == harness:
+            argument = pipe.recv()
             with adopting_orphans():
-                result = job()
-        except (Exception, SystemExit) as error:
-            result = RuntimeError(describe(error))
-        pipe.send(result)
-        signal.pthread_sigmask(signal.SIG_BLOCK, INTERRUPTS)
-    except (Interrupted, BrokenPipeError):
-        return
+                result = _attempt(job, argument)
+            sys.stdout.flush()
+            pipe.send(result)
+    except (Interrupted, EOFError, ConnectionError):
+        pass
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(0)
 
 
-def describe(error: BaseException) -> str:
-    """An exception and where it arose, in one line."""
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"
+def _attempt(job: Job, argument: object) -> object:
+    try:
+        if job.seconds is None:
+            return job.function(argument)
+        with mistakes.time_limit(job.seconds):
+            return job.function(argument)
+    except Interrupted:
+        raise
+    except MachineError as error:
+        return error
+    except BaseException as error:
+        return Mistake(mistakes.describe(error), mistakes.trace(error))

@@ -11,11 +11,12 @@ from rich.text import Text
 
 from harness.checks.registry import Check
 from harness.grading.results import STATUSES, Grade, Result
+from harness.report.files import has_score
 from harness.spec.text import marks
 
 STYLES = {"pass": "green", "fail": "bold red", "skip": "yellow", "error": "bold magenta"}
 WORDS = {"pass": "passed", "fail": "failed", "skip": "skipped", "error": "in error"}
-FEW = 5  # more skips than this for one reason are listed together
+FEW = 5  # Longer lists than this are summed up.
 VERBATIM = {"Board", "Output", "Repeat"}  # wrapping would spoil these
 
 
@@ -31,12 +32,12 @@ def _grid(*headings: str) -> Table:
 
 
 @contextmanager
-def progress_bar(total: int) -> Iterator[Callable[[int], None]]:
+def progress_bar(total: int, label: str = "Checking") -> Iterator[Callable[[int], None]]:
     """Yields a function that takes the number of checks done. Shows only on a terminal."""
     console = _console(stderr=True)
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
     with progress.Progress(
-        "Checking",
+        label,
         *columns,
         console=console,
         auto_refresh=False,  # a thread would not mix with fork
@@ -65,28 +66,53 @@ def list_checks(checks: Sequence[Check], weights: Mapping[str, float]) -> None:
     _console().print(table)
 
 
-def show(grades: Sequence[Grade], seed: int) -> None:
-    """One game in full; or each game's failures, then a line for each game."""
+def show(grades: Sequence[Grade], seed: int, details: bool = False) -> None:
+    """One game in full, or a line for each of several. `details` adds all of their failures."""
     console = _console()
     if len(grades) == 1:
-        _show_checks(console, grades[0])
+        _show_game(console, grades[0], seed)
+        return
+    if details:
+        for grade in grades:
+            for result in grade.having("fail"):
+                _show_failure(console, result, f"{grade.name}: ")
+    _show_errors(console, grades)
+    if details or any(grade.having("error") for grade in grades):
+        console.print()
+    _show_class(console, grades)
+    console.print(f"\n{len(grades)} games, seed {seed}.")
+    failures = Counter(result.name for grade in grades for result in grade.having("fail"))
+    if common := [f"{name} ({times})" for name, times in failures.most_common(FEW) if times > 1]:
+        _wrap(console, Text("Most failed: "), Text(", ".join(common) + "."))
+    if failures and not details:
+        console.print("To see why a check failed, add --details, or grade that game alone.")
+
+
+def _show_game(console: Console, grade: Grade, seed: int) -> None:
+    console.print(grade.name, style="bold", soft_wrap=True)
+    if has_score(grade):
+        _show_checks(console, grade)
+    for result in grade.having("fail"):
+        _show_failure(console, result, "")
+    _show_errors(console, [grade])
+    counts = [f"{len(found)} {WORDS[s]}" for s in STATUSES if (found := grade.having(s))]
+    style = STYLES["fail" if grade.having("fail", "error") else "pass"]
+    score = f"Score {marks(grade.score)} of {marks(grade.max_score)}"
+    score = score if has_score(grade) else "No score"
+    console.print(Text.assemble("\n", (", ".join(counts) + ".", style), f" {score}, seed {seed}."))
+
+
+def _show_errors(console: Console, grades: Sequence[Grade]) -> None:
+    """Each error once, however many checks and games it spoilt."""
+    seen = set()
     for grade in grades:
-        for result in grade.having("fail", "error"):
-            _show_failure(console, result, f"{grade.name}: " * (len(grades) > 1))
-    console.print()
-    if len(grades) > 1:
-        _show_class(console, grades)
-        console.print(f"\n{len(grades)} games, seed {seed}.")
-    else:
-        grade = grades[0]
-        counts = [f"{len(found)} {WORDS[s]}" for s in STATUSES if (found := grade.having(s))]
-        style = STYLES["fail" if grade.having("fail", "error") else "pass"]
-        score = f"Score {marks(grade.score)} of {marks(grade.max_score)}, seed {seed}."
-        console.print(Text.assemble((", ".join(counts) + ".", style), " ", score))
+        for result in grade.having("error"):
+            if result.message not in seen:
+                seen.add(result.message)
+                _show_failure(console, result, f"{grade.name}: " * (len(grades) > 1))
 
 
 def _show_checks(console: Console, grade: Grade) -> None:
-    console.print(grade.name, style="bold", soft_wrap=True)
     width = max(len(result.name) for result in grade.results)
     group = ""
     reasons = Counter(result.message for result in grade.having("skip"))
@@ -136,8 +162,12 @@ def _show_failure(console: Console, result: Result, prefix: str) -> None:
 def _show_class(console: Console, grades: Sequence[Grade]) -> None:
     table = _grid("game", "score", "skipped", "failed")
     for grade in grades:
-        failed = grade.having("fail", "error")
-        names = Text(" ".join(result.name for result in failed), style="red")
+        failed = [result.name for result in grade.having("fail")]
+        if len(failed) > FEW:
+            failed[FEW - 1 :] = [f"and {len(failed) - FEW + 1} more"]
         score = Text(f"{marks(grade.score)}/{marks(grade.max_score)}", "" if failed else "green")
-        table.add_row(Text(grade.name), score, str(len(grade.having("skip")) or ""), names)
+        if grade.having("error"):
+            score = Text(f"{score}, with errors" if has_score(grade) else "none", STYLES["error"])
+        skipped = str(len(grade.having("skip")) or "")
+        table.add_row(Text(grade.name), score, skipped, Text(" ".join(failed), style="red"))
     console.print(table)

@@ -49,6 +49,8 @@ class Crash(Failure):
 class Hang(Failure):
     """The game ran out of time. Trying again would cost as long, so nothing does."""
 
+    waited = False  # whether the harness sat out the time-out, or saw at once that it was stuck
+
 
 class Blocked(Exception):
     """This deal cannot show what the check is about, because of chance or another check's fault."""

@@ -42,6 +42,8 @@ class Events:
         self.held: str | None = None  # the checksum when the semaphore was taken
         self.relocking = False  # waiting for the semaphore while holding it
         self.guarded: str | None = None
+        self.lacks: set[str] = set()  # what the system refused it: mq, shm, sem or fork
+        self.crash_site: list[str] = []
         self._changes: deque[tuple[str, str]] = deque(maxlen=KEPT)
         self._partial = b""
 
@@ -73,6 +75,8 @@ class Events:
             kind, _, name = rest.partition(" ")
             if kind in {"shm", "sem", "mq", "file"} and len(self.objects) < KEPT:
                 self.objects.add(Object(kind, name))
+        elif word == "short" and rest in {"mq", "shm", "sem", "fork"}:
+            self.lacks.add(rest)
         elif word == "guarded":
             self.guarded = rest
         elif word == "offers":

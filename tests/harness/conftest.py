@@ -1,5 +1,6 @@
-import shutil
+import os
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,8 @@ if sys.platform == "win32":
 else:
     from harness import Settings
     from harness.cpp import submission
-    from harness.cpp.build import Toolchain
+    from harness.grading.batch import open_toolchain
+    from harness.spec.failure import Refusal
 
 
 def pytest_configure(config):
@@ -19,10 +21,16 @@ def pytest_configure(config):
 
 
 @pytest.fixture(scope="session")
-def toolchain(tmp_path_factory):
-    if sys.platform != "linux" or not shutil.which("g++"):
-        pytest.skip("needs g++ on Linux")
-    return Toolchain(tmp_path_factory.mktemp("kit"))
+def toolchain():
+    """The compiler, in the sandbox."""
+    with ExitStack() as stack:
+        try:
+            toolchain, _ = stack.enter_context(open_toolchain(Settings(), None, []))
+        except Refusal as refusal:
+            if os.environ.get("GOLDCHASE_NEEDS_SANDBOX"):
+                raise
+            pytest.skip(str(refusal))
+        yield toolchain
 
 
 @pytest.fixture(scope="session")

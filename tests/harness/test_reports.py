@@ -1,3 +1,4 @@
+import codecs
 import csv
 import io
 import json
@@ -47,7 +48,9 @@ def test_json_has_each_checks_name_group_status_and_message():
 
 
 def test_csv_has_a_row_for_each_game_and_no_formula():
-    assert list(csv.reader(io.StringIO(files.as_csv([mixed("=1+1"), mixed('a,"b"')], 7)))) == [
+    text = files.as_csv([mixed("=1+1"), mixed('a,"b"')], 7)
+    assert text.encode().startswith(codecs.BOM_UTF8)
+    assert list(csv.reader(io.StringIO(text[1:]))) == [
         [
             "name",
             "score",
@@ -78,7 +81,7 @@ def test_junit_is_well_formed_whatever_a_game_prints(name, text):
 
 def test_the_terminal_shows_escapes_and_markup_as_text(capsys):
     text = "\x1b[2J[/bold]:smile:\x9b\u202e"
-    terminal.show([mixed(text, text), mixed()], 1)
+    terminal.show([mixed(text, text), mixed()], 1, details=True)
     shown = capsys.readouterr().out
     assert r"\x1b[2J[/bold]:smile:\x9b\u202e" in shown
     assert not set(shown) & set("\x1b\x9b\u202e")

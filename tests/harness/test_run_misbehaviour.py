@@ -10,8 +10,8 @@ import pytest
 
 from harness import MINE, Settings, Table
 from harness.driver import objects
-from harness.driver.process import marked, wait_until
-from tests.harness.support import HARNESS, grade, with_traits
+from harness.driver.clock import wait_until
+from tests.harness.support import HARNESS, grade, marked, with_traits
 
 pytestmark = pytest.mark.skipif(not objects.SHM.exists(), reason="needs /dev/shm and /proc")
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(not objects.SHM.exists(), reason="needs /dev/shm
 @pytest.mark.parametrize(
     ("trait", "check", "timeout", "complaint"),
     [
-        ("start:hang", "start", 0.3, "hung: it did not make its Map in 0.3 s"),
+        ("start:hang", "start", 600, "hung: it did not make its Map, and is asleep"),
         ("start:flood-events", "start", 0.3, "hung"),
         ("start:exit", "start", 20, "ended with status 0 before making a Map"),
         ("start:absurd", "start", 20, "absurd size, 2000000000 rows"),
@@ -35,7 +35,7 @@ pytestmark = pytest.mark.skipif(not objects.SHM.exists(), reason="needs /dev/shm
         ("start:eat-shared", "start", 20, "ran out of memory (the limit is 256 MB)"),
         ("quit:hang", "quit", 2, "hung"),
         ("quit:daemon", "clean-up", 2, "a process that the game started is still running"),
-        ("ignores-sigterm", "sigterm", 2, "still running 2 s after SIGTERM"),
+        ("ignores-sigterm", "sigterm", 600, "did not exit after SIGTERM"),
     ],
 )
 def test_misbehaviour_is_named(reference, trait, check, timeout, complaint):
@@ -43,7 +43,7 @@ def test_misbehaviour_is_named(reference, trait, check, timeout, complaint):
     game = replace(reference, environment={"TRAITS": trait, "IPC_NAME": f"/{mark}", "MARK": mark})
     result = grade(game, check, timeout=timeout, megabytes=256)[check]
     assert result.status == "fail" and complaint in result.message, result.details()
-    assert not marked("MARK", mark)
+    assert not marked(mark)
     assert not [name for name in os.listdir(objects.SHM) if mark in name]
 
 
@@ -70,8 +70,9 @@ def test_a_player_has_only_its_own_descriptors_and_process_group(reference):
     with os.fdopen(inherited), Table(reference, Settings(timeout=20)) as table:
         table.start(MINE)
         pid = table.join().link.child.pid
-        fds = {int(fd): os.readlink(f"/proc/{pid}/fd/{fd}") for fd in os.listdir(f"/proc/{pid}/fd")}
-        assert os.getpgid(pid) == pid
+        (process,) = [each for each in table.room.processes() if each.pid == pid]
+        fds = {int(os.path.basename(link)): to for link, to in process.descriptors().items()}
+        assert process.session() == pid
     assert sorted(fd for fd in fds if fds[fd].startswith("pipe:")) == [3, 4, 5]
     assert [fd for fd in fds if fds[fd] == os.devnull] == [0]
 
@@ -84,7 +85,7 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, number):
     things = set()
 
     def playing():
-        for pid in marked("MARK", mark):
+        for pid in marked(mark):
             things.update(objects.in_use(pid))
         return len(things) >= 3
 
@@ -101,6 +102,6 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, number):
         complaint = harness.communicate(timeout=60)[1]
     assert started and harness.returncode == 128 + number
     assert complaint == b"goldchase-harness: interrupted; no report was written\n"
-    assert not marked("MARK", mark)
+    assert not marked(mark)
     assert not any(map(objects.exists, things))
     assert not list(tmp_path.iterdir())

@@ -1,0 +1,272 @@
+"""Programs that run on this machine as it is, by plain fork and exec."""
+
+import ctypes
+import fcntl
+import os
+import resource
+import shutil
+import signal
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from harness.driver import machine, objects, procfs
+from harness.driver.clock import wait_until
+from harness.driver.host import PLAIN_ENVIRONMENT, Child, Host, User, limits
+from harness.driver.machine import MachineError
+from harness.driver.procfs import Process
+from harness.driver.signals import INTERRUPTS, uninterrupted
+from harness.spec.protocol import Object
+
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+LIBC = ctypes.CDLL(None)
+
+
+@dataclass(frozen=True)
+class NoSandbox:
+    """Submissions run unconfined: as the grader, or as `user` if the grader is root.
+
+    They may have fixed names and ports, so only one room is open on the machine at a time. A
+    `user` must be kept for this alone, since each new process of theirs is taken for the room's.
+    """
+
+    user: User | None = None
+
+
+class Direct(Host):
+    """`name` marks its processes and objects. Without a `folder` it makes one, and removes it."""
+
+    def __init__(
+        self, name: str, megabytes: int, submission: NoSandbox | None, folder: Path | None = None
+    ) -> None:
+        self._name, self._megabytes, self._submission = name, megabytes, submission
+        self.user = submission.user if submission else None
+        self.sealed = submission is not None
+        self._children: list[DirectChild] = []
+        self._owns_user = bool(self.user) and folder is None
+        with ExitStack() as undo:
+            if self.user or (submission and folder is None):
+                undo.enter_context(machine.taking_turns())
+            if folder is None:
+                folder = Path(tempfile.mkdtemp(prefix="goldchase-harness-"))
+                undo.callback(remove_folder, folder)
+                self._opened = folder.stat().st_ctime_ns
+                folder /= "play"
+                folder.mkdir()
+                if self.user:
+                    os.chown(folder.parent, *self.user)
+            if self.user:
+                os.chown(folder, *self.user)
+            self.folder = folder
+            self._older_objects = set(objects.listed().values())
+            self._older_pids = procfs.pids()
+            self._undo = undo.pop_all()
+
+    def start(
+        self, argv: Sequence[str], environment: Mapping[str, str], passed: Sequence[int] = ()
+    ) -> Child:
+        usual = PLAIN_ENVIRONMENT | {"HOME": str(self.folder)} if self._submission else os.environ
+        environment = {**usual, **environment, "GOLDCHASE_ROOM": self._name}
+        with uninterrupted():
+            self._children.append(child := DirectChild(self._megabytes))
+            child.start(argv, environment, passed, self.folder, self.user)
+        return child
+
+    def reach(self, path: Path) -> Path:
+        return path
+
+    def process(self, pid: int) -> Process:
+        return Process(pid)
+
+    def processes(self) -> list[Process]:
+        sessions = {child.pid for child in self._children if child.group_lives}
+        return [
+            process
+            for process in map(Process, sorted(procfs.pids() - self._older_pids))
+            if process.session() in sessions
+            or process.inherited("GOLDCHASE_ROOM", self._name)
+            or (self.user and self._owns_user and process.user() == self.user.uid)
+        ]
+
+    def exists(self, thing: Object) -> bool:
+        return objects.exists(thing)
+
+    def made(self, used: set[Object]) -> set[Object]:
+        new = {thing for thing in used if objects.exists(thing) and not self._is_older(thing)}
+        if used & self._older_objects:
+            # They joined somebody else's game, whose queues only look new for having been used.
+            return {thing for thing in new if thing.kind != "mq"}
+        return new
+
+    def _is_older(self, thing: Object) -> bool:
+        if thing.kind == "mq":
+            # A queue's times are in whole seconds, and may lag by a tick of the kernel's clock.
+            return objects.queue_last_used(thing.name) < (self._opened - 10**7) // 10**9 * 10**9
+        if thing.kind == "file" and Path(thing.name).parent != machine.SHM:
+            return objects.file_born(thing.name) < self._opened
+        return thing in self._older_objects
+
+    def listed(self) -> set[Object]:
+        return {thing for thing in objects.listed().values() if self._name in thing.name}
+
+    def stop(self) -> None:
+        for child in self._children:
+            child.signal_group(signal.SIGKILL)
+        wait_until(self._kill_all, 10)
+
+    def _kill_all(self) -> bool:
+        living = [process for process in self.processes() if process.threads()]
+        for process in living:
+            with suppress(ProcessLookupError, PermissionError):
+                os.kill(process.pid, signal.SIGKILL)
+        return all([child.ended() for child in self._children]) and not living  # noqa: C419
+
+    def close(self, used: set[Object]) -> None:
+        with self._undo:
+            self.stop()
+            for child in self._children:
+                child.close()
+            for thing in self.listed() | self.made(used):
+                objects.remove(thing)
+        if self._submission and (taken := [thing for thing in used if self._was_taken(thing)]):
+            kind, name = min(taken)
+            raise MachineError(
+                f"the game uses the {objects.NOUNS[kind]} {name}, which was on this machine "
+                "before it started; remove that, or use the sandbox"
+            )
+
+    def _was_taken(self, thing: Object) -> bool:
+        return thing in self._older_objects or (thing.kind == "mq" and objects.exists(thing))
+
+
+class DirectChild(Child):
+    pid = 0
+    group_lives = False
+
+    def start(
+        self,
+        argv: Sequence[str],
+        environment: Mapping[str, str],
+        passed: Sequence[int],
+        folder: Path,
+        user: User | None,
+    ) -> None:
+        self.status = 127  # until there is a process
+        # The pipe closes when exec succeeds. If that fails, it brings the reason.
+        reader, writer = os.pipe()
+        with open(reader, "rb", buffering=0) as reasons:
+            try:
+                bounds = limits(self._megabytes)
+                self.pid = os.fork()
+                if self.pid == 0:
+                    descriptors = [self.log, self.log, *passed, writer]
+                    _become(argv, environment, descriptors, folder, user, bounds)
+            finally:
+                os.close(writer)
+            self.status, self.group_lives = None, True
+            if reason := reasons.read():
+                raise MachineError(f"cannot run {argv[0]}: {reason.decode()}")
+
+    def ended(self) -> bool:
+        if self.status is None:
+            with uninterrupted():
+                pid, status, usage = os.wait4(self.pid, os.WNOHANG)
+                if pid:
+                    self.status = os.waitstatus_to_exitcode(status)
+                    # A child's peak includes what this process held when it forked.
+                    if usage.ru_maxrss > 1.1 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
+                        unit = 1 << 20 if sys.platform == "darwin" else 1 << 10
+                        self._peak_megabytes = usage.ru_maxrss / unit
+                    self.signal_group(0)
+        return self.status is not None
+
+    def wait(self, seconds: float) -> bool:
+        return wait_until(self.ended, seconds)
+
+    def signal_group(self, number: int) -> None:
+        # Once the group has been seen empty, its number may be anybody's.
+        if self.group_lives:
+            try:
+                os.killpg(self.pid, number)
+            except (ProcessLookupError, PermissionError):
+                self.group_lives = self.status is None
+
+
+def _become(
+    argv: Sequence[str],
+    environment: Mapping[str, str],
+    descriptors: Sequence[int],
+    folder: Path,
+    user: User | None,
+    bounds: Mapping[int, int],
+) -> NoReturn:
+    """Run the program with these as its 1, 2 and so on. The last is for the reason if it fails."""
+    reasons = descriptors[-1]
+    try:
+        os.setsid()
+        wanted = [os.open(os.devnull, os.O_RDONLY), *descriptors]
+        # A source may sit on another's target, so all are lifted out of the way first.
+        lifted = [fcntl.fcntl(source, fcntl.F_DUPFD, len(wanted)) for source in wanted]
+        for target, source in enumerate(lifted):
+            os.dup2(source, target)
+        reasons = len(wanted) - 1
+        os.set_inheritable(reasons, False)
+        os.closerange(len(wanted), max(map(int, os.listdir("/dev/fd"))) + 1)
+        os.chdir(folder)
+        for number in {*INTERRUPTS, signal.SIGPIPE, signal.SIGXFSZ}:
+            signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        for which, limit in bounds.items():
+            with suppress(ValueError, OSError):  # A lower limit is already in force.
+                resource.setrlimit(which, (limit, limit))
+        if user:
+            os.setgroups([])
+            os.setgid(user.gid)
+            os.setuid(user.uid)
+        when_orphaned(signal.SIGKILL)
+        os.execvpe(argv[0], list(argv), environment)
+    except OSError as error:
+        os.write(reasons, str(error.strerror).encode())
+    finally:
+        os._exit(127)
+
+
+def when_orphaned(number: int) -> None:
+    """On Linux, have this signal sent to this process when its parent ends, however it does."""
+    if sys.platform == "linux":
+        LIBC.prctl(PR_SET_PDEATHSIG, number, 0, 0, 0)
+
+
+@contextmanager
+def adopting_orphans() -> Iterator[None]:
+    """On Linux, inherit what this process's children abandon; at the end, kill and reap it all."""
+    if sys.platform == "linux":
+        LIBC.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    try:
+        yield
+    finally:
+        with uninterrupted(), suppress(ChildProcessError):
+            wait_until(_kill_children, 10)
+
+
+def _kill_children() -> None:
+    """Raises ChildProcessError once there are none."""
+    while os.waitpid(-1, os.WNOHANG)[0]:
+        pass
+    for pid in procfs.pids():
+        if Process(pid).parent() == os.getpid():
+            os.kill(pid, signal.SIGKILL)
+
+
+def remove_folder(folder: Path) -> None:
+    """Remove a scratch folder, also if a game has made part of it read-only."""
+    for parent, folders, _ in os.walk(folder):
+        for path in (Path(parent, name) for name in folders):
+            with suppress(OSError):
+                if not path.is_symlink():
+                    path.chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,179 @@
+"""The interface to a place where programs run. `direct` and `sandbox` each supply one."""
+
+import os
+import re
+import resource
+import signal
+import sys
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.driver.machine import FILE_MEGABYTES, MEGABYTE
+from harness.driver.procfs import Process
+from harness.spec.protocol import Object
+from harness.spec.text import printable
+
+FIRST_PASSED_FD = 3
+MOST_DESCRIPTORS = 1024  # A daemon closes every one that it might have, so more would be slow.
+SPARE_TASKS = 1000
+PLAIN_ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "TERM": "xterm"}
+
+
+class User(NamedTuple):
+    uid: int
+    gid: int
+
+
+def limits(megabytes: int) -> dict[int, int]:
+    """The resource limits for a program with this much memory, or with any amount for 0."""
+    wanted = {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_FSIZE: FILE_MEGABYTES * MEGABYTE,
+        resource.RLIMIT_NOFILE: MOST_DESCRIPTORS,
+    }
+    if megabytes:
+        wanted[resource.RLIMIT_DATA] = megabytes * MEGABYTE
+    with suppress(FileNotFoundError):
+        # This limit counts all of the user's threads, so it allows for those that exist.
+        tasks = Path("/proc/loadavg").read_bytes().split()[3].partition(b"/")[2]
+        wanted[resource.RLIMIT_NPROC] = int(tasks) * 2 + SPARE_TASKS
+    return wanted
+
+
+class Child(ABC):
+    """A program in a session of its own, so that signals to its group reach nobody else."""
+
+    pid: int  # as its host numbers it
+
+    def __init__(self, megabytes: int) -> None:
+        self.status: int | None = None  # negative for a signal
+        self._megabytes = megabytes
+        self._peak_megabytes = 0.0
+        self._last_output: bytes | None = None
+        if sys.platform == "linux":  # In memory, so that a full disk makes no game fail.
+            self.log = os.memfd_create("output")
+        else:
+            self.log, path = tempfile.mkstemp()
+            os.unlink(path)
+
+    @abstractmethod
+    def ended(self) -> bool: ...
+
+    @abstractmethod
+    def wait(self, seconds: float) -> bool:
+        """Whether it ends within this time."""
+
+    @abstractmethod
+    def signal_group(self, number: int) -> None:
+        """Signal it and the children that stayed in its group, as a terminal would."""
+
+    def close(self) -> None:
+        """Let go of its output, but for the end."""
+        if self._last_output is None:
+            self._last_output = self._read(20_000, first=False)
+            os.close(self.log)
+
+    def _read(self, size: int, first: bool) -> bytes:
+        if self._last_output is not None:
+            return self._last_output[-size:]
+        return os.pread(self.log, size, 0 if first else max(0, os.fstat(self.log).st_size - size))
+
+    def output(self, size: int = 1000, *, first: bool = False) -> str:
+        """The last, or the first, of what it printed."""
+        return printable(self._read(size, first).decode(errors="replace")).strip()
+
+    def excess(self) -> str | None:
+        """The limit that it died of, if any."""
+        if not self.status:
+            return None
+        if self.status == -signal.SIGXFSZ or "File too large" in self.output():
+            return f"wrote more than {FILE_MEGABYTES} MB to its output or to a file"
+        grew_large = self.status < 0 and 0 < self._megabytes < self._peak_megabytes * 2
+        if grew_large or re.search("bad_alloc|MemoryError", self.output()):
+            return f"ran out of memory (the limit is {self._megabytes} MB)"
+        return None
+
+    def crash(self) -> str | None:
+        """How it died, if it has ended and that was no ordinary exit."""
+        if self.status and self.status < 0:
+            return f"crashed ({signal.strsignal(-self.status)}, signal {-self.status})"
+        if self.status and "Traceback (most recent call last)" in self.output(20_000):
+            return "crashed with an uncaught exception"
+        return None
+
+
+class Host(ABC):
+    """Some programs, a folder for them, and whatever they make. Closing it ends them all."""
+
+    folder: Path  # where the programs start, by the path that they use for it
+    user: User | None  # whom they run as, if that is not the harness's own user
+    sealed: bool  # whether nothing outside can have a part in what they do
+
+    @abstractmethod
+    def start(
+        self, argv: Sequence[str], environment: Mapping[str, str], passed: Sequence[int] = ()
+    ) -> Child:
+        """Start a program. The descriptors in `passed` become its 3, 4 and so on."""
+
+    @abstractmethod
+    def reach(self, path: Path) -> Path:
+        """The harness's path to a folder that the programs know by this one."""
+
+    @abstractmethod
+    def process(self, pid: int) -> Process: ...
+
+    @abstractmethod
+    def processes(self) -> list[Process]:
+        """The programs and all that they have started. Some may have just ended."""
+
+    @abstractmethod
+    def exists(self, thing: Object) -> bool: ...
+
+    @abstractmethod
+    def made(self, used: set[Object]) -> set[Object]:
+        """Those of these objects that exist, and did not before the host was opened."""
+
+    @abstractmethod
+    def listed(self) -> set[Object]:
+        """The objects that are known to be the programs', though none of them may have said so."""
+
+    @abstractmethod
+    def stop(self) -> None:
+        """Kill every process."""
+
+    @abstractmethod
+    def close(self, used: set[Object]) -> None:
+        """Kill every process and remove what they made, given the objects that they used."""
+
+
+def put_file(host: Host, name: str, content: bytes | None, mode: int = 0o644) -> None:
+    """Write or remove a file in the host's folder, or with `../` in the one above.
+
+    It follows no link, since the game may have made one that leads to the grader's own files.
+    """
+    top = host.folder.parent
+    *folders, leaf = Path(os.path.normpath(host.folder / name)).relative_to(top).parts
+    with ExitStack() as opened:
+
+        def enter(path: str | Path, flags: int, within: int | None) -> int:
+            descriptor = os.open(path, flags | os.O_NOFOLLOW, mode, dir_fd=within)
+            opened.callback(os.close, descriptor)
+            if host.user:
+                os.fchown(descriptor, *host.user)
+            return descriptor
+
+        place = enter(host.reach(top), os.O_DIRECTORY, None)
+        for folder in folders:
+            with suppress(FileExistsError):
+                os.mkdir(folder, dir_fd=place)
+            place = enter(folder, os.O_DIRECTORY, place)
+        with suppress(FileNotFoundError):
+            os.unlink(leaf, dir_fd=place)
+        if content is not None:
+            made = enter(leaf, os.O_WRONLY | os.O_CREAT | os.O_EXCL, place)
+            with open(made, "wb", closefd=False) as file:
+                file.write(content)

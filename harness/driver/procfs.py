@@ -1,0 +1,147 @@
+"""What /proc tells of a process. Where there is none, as on macOS, each answer is "unknown"."""
+
+import mmap
+import os
+import platform
+import re
+import signal
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+# The system calls in which a thread can sleep until another wakes it, by their numbers on x86-64
+# and on AArch64. Last comes the place of the argument that holds a time limit, if there is one.
+WAITS = {
+    "read": (0, 63, None),
+    "write": (1, 64, None),
+    "readv": (19, 65, None),
+    "writev": (20, 66, None),
+    "openat": (257, 56, None),
+    "flock": (73, 32, None),
+    "fcntl": (72, 25, None),
+    "pause": (34, None, None),
+    "rt_sigsuspend": (130, 133, None),
+    "wait4": (61, 260, None),
+    "waitid": (247, 95, None),
+    "accept": (43, 202, None),
+    "accept4": (288, 242, None),
+    "recvfrom": (45, 207, None),
+    "recvmsg": (47, 212, None),
+    "semop": (65, 193, None),
+    "msgrcv": (70, 188, None),
+    "msgsnd": (69, 189, None),
+    "futex": (202, 98, 3),
+    "poll": (7, None, 2),
+    "ppoll": (271, 73, 2),
+    "select": (23, None, 4),
+    "pselect6": (270, 72, 4),
+    "semtimedop": (220, 192, 3),
+    "mq_timedsend": (242, 182, 4),
+    "mq_timedreceive": (243, 183, 4),
+}
+COLUMN = {"x86_64": 0, "aarch64": 1}.get(platform.machine())
+WAIT_NAMES = {} if COLUMN is None else {row[COLUMN]: name for name, row in WAITS.items()}
+STATUS = re.compile(rb"State:\t(.).*SigCgt:\t(\w+).*\nvoluntary_ctxt_switches:\t(\d+)", re.DOTALL)
+MINUS_ONE = 0xFFFFFFFF
+
+
+class Thread(NamedTuple):
+    number: str
+    state: str  # R wants a CPU, D waits for a disk, S sleeps, T is stopped
+    sleeps: int  # how many times it has gone to sleep
+    takes_alarms: bool
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    proc: str = "/proc"  # A sandbox has its own, and its own pids.
+
+    def read(self, name: str) -> bytes:
+        """One of its files; empty if it has gone, or is not ours to see."""
+        try:
+            with open(f"{self.proc}/{self.pid}/{name}", "rb", buffering=0) as file:
+                return file.readall()
+        except (FileNotFoundError, ProcessLookupError, PermissionError):
+            return b""
+
+    def _list(self, name: str) -> list[str]:
+        try:
+            return os.listdir(f"{self.proc}/{self.pid}/{name}")
+        except (FileNotFoundError, ProcessLookupError, PermissionError):
+            return []
+
+    def _statistic(self, *columns: int) -> int:
+        """The sum of these columns of `stat`, numbered as in proc(5)."""
+        fields = self.read("stat").rpartition(b")")[2].split()
+        return sum(int(fields[column - 3]) for column in columns) if fields else 0
+
+    def parent(self) -> int:
+        return self._statistic(4)
+
+    def session(self) -> int:
+        return self._statistic(6)
+
+    def cpu_seconds(self) -> float:
+        """Its own, and those of the children that it has waited for."""
+        return self._statistic(14, 15, 16, 17) / os.sysconf("SC_CLK_TCK")
+
+    def resident_megabytes(self) -> float:
+        """Shared memory included, which no limit on a process covers."""
+        pages = self.read("statm").split()[1:2]
+        return int(pages[0]) * mmap.PAGESIZE / (1 << 20) if pages else 0
+
+    def user(self) -> int | None:
+        found = re.search(rb"\nUid:\t(\d+)", self.read("status"))
+        return int(found[1]) if found else None
+
+    def inherited(self, variable: str, value: str) -> bool:
+        return f"{variable}={value}".encode() in self.read("environ").split(b"\0")
+
+    def mapped(self, prefix: str) -> set[int]:
+        """The inodes of the mapped files whose paths begin so."""
+        lines = self.read("maps").splitlines()
+        return {int(line.split()[4]) for line in lines if f" {prefix}".encode() in line}
+
+    def descriptors(self) -> dict[str, str]:
+        """The path of each descriptor's link, and what it leads to."""
+        found = {}
+        for number in self._list("fd"):
+            link = f"{self.proc}/{self.pid}/fd/{number}"
+            with suppress(OSError):
+                found[link] = os.readlink(link)
+        return found
+
+    def threads(self) -> list[Thread]:
+        """Those that have not ended."""
+        threads = []
+        for number in self._list("task"):
+            found = STATUS.search(self.read(f"task/{number}/status"))
+            if found and found[1] not in b"ZX":
+                takes_alarms = bool(int(found[2], 16) >> (signal.SIGALRM - 1) & 1)
+                threads.append(Thread(number, found[1].decode(), int(found[3]), takes_alarms))
+        return threads
+
+    def waits_without_limit(self, thread: Thread) -> bool:
+        """Whether this sleeping thread's system call is sure to have no time limit."""
+        number, *arguments = self.read(f"task/{thread.number}/syscall").split() or [b""]
+        name = WAIT_NAMES.get(int(number)) if number.isdigit() else None
+        if name is None:
+            return False
+        if (place := WAITS[name][2]) is None:
+            return True
+        limit = int(arguments[place], 16)
+        return limit & MINUS_ONE == MINUS_ONE if name == "poll" else limit == 0
+
+
+def pids(proc: str = "/proc") -> set[int]:
+    try:
+        return {int(name) for name in os.listdir(proc) if name.isdigit()}
+    except FileNotFoundError:
+        return set()
+
+
+def seconds_starved() -> float:
+    """How long this process has waited for a CPU in all."""
+    fields = Process(os.getpid()).read("schedstat").split()
+    return int(fields[1]) / 1e9 if fields else 0

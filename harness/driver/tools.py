@@ -1,0 +1,76 @@
+"""Running the compiler and its kin on a submission, confined as the game itself will be."""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.driver import machine
+from harness.driver.clock import LONGEST_LAP, Stopwatch
+from harness.driver.direct import Direct, NoSandbox
+from harness.driver.host import Host
+from harness.driver.machine import MachineError, Shortage
+from harness.driver.sandbox import Sandbox
+from harness.driver.signals import uninterrupted
+from harness.spec.failure import Hang
+
+Confinement = Sandbox | NoSandbox
+OUTPUT_SIZE = 1 << 18
+# A tool's words for what the machine lacks. A line of quoted source is indented, and never counts.
+LACK = re.compile(
+    r"^(?! |.*#\s*error).*(No space left on device|Disk quota exceeded|Too many open files"
+    r"|Resource temporarily unavailable|Killed signal terminated|cannot execute ')",
+    re.MULTILINE,
+)
+
+
+class Finished(NamedTuple):
+    status: int
+    output: str  # the start of it
+
+
+def run(
+    argv: Sequence[str],
+    folder: Path,
+    confinement: Confinement,
+    *,
+    readable: Iterable[Path] = (),
+    environment: Mapping[str, str] = {},
+    seconds: float = 120,
+    megabytes: int = 2048,
+) -> Finished:
+    """Run a tool in `folder`, the only place where it may write.
+
+    Raises Hang if it takes too long, and MachineError if it fails through no fault of its input.
+    """
+    if not (found := shutil.which(argv[0])):
+        raise MachineError(f"cannot run {argv[0]}: no such program, or not executable")
+    program = Path(os.path.abspath(found))
+    path = f"{program.parent}:/usr/local/bin:/usr/bin:/bin"
+    environment = {"PATH": path, "LC_ALL": "C", "TMPDIR": str(folder), **environment}
+    host: Host | None = None
+    try:
+        with uninterrupted():
+            if isinstance(confinement, Sandbox):
+                host = confinement.for_tool(program, folder, readable, megabytes)
+            else:
+                host = Direct("t" + secrets.token_hex(6), megabytes, confinement, folder)
+        child = host.start([str(program), *argv[1:]], environment)
+        stopwatch = Stopwatch()
+        while not child.wait(LONGEST_LAP):
+            stopwatch.lap(host.processes())
+            if stopwatch.seconds > seconds:
+                raise Hang(f"The compiler was still running after {seconds:g} s.")
+        finished = Finished(child.status or 0, child.output(OUTPUT_SIZE, first=True))
+    finally:
+        if host:
+            with uninterrupted():
+                host.close(set())
+    if finished.status:
+        machine.require_space(folder)
+        if lack := LACK.search(finished.output):
+            raise Shortage(f"{program.name} could not do its work: {lack[0][-200:]}")
+    return finished

@@ -1,0 +1,73 @@
+"""Writing a report so that nothing is lost: not a file of another kind, and not the last report."""
+
+import os
+import secrets
+import stat
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from harness.report.files import FORMATS
+from harness.spec.failure import Refusal
+
+HEAD_SIZE = 4096
+
+
+def check_paths(reports: Mapping[str, Path], inputs: Iterable[str]) -> None:
+    """Refuse now what would otherwise be found out after the whole run. The keys are formats."""
+    taken = {os.path.realpath(path) for path in inputs}
+    for kind, path in reports.items():
+        check_path(kind, path)
+        if os.path.realpath(path) in taken and not _is_stream(path):
+            raise Refusal(f"--{kind}: {path} is already in use in this command; name another file")
+        taken.add(os.path.realpath(path))
+
+
+def check_path(kind: str, path: Path) -> None:
+    if _is_stream(path) and os.access(path, os.W_OK):
+        return
+    try:
+        with suppress(FileNotFoundError), path.open("r+b") as file:
+            head = file.read(HEAD_SIZE)
+            if head and not FORMATS[kind].begins.match(head):
+                raise Refusal(
+                    f"--{kind}: {path} exists and is not an earlier report of this kind; "
+                    "name another file, or remove it first"
+                )
+        draft = _draft_for(Path(os.path.realpath(path)))
+        draft.touch(exist_ok=False)
+        draft.unlink()
+    except OSError as error:
+        raise Refusal(f"--{kind}: cannot write {path}: {error.strerror}") from None
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace a file in one step, or else leave it as it was. A pipe or a device is written to."""
+    if _is_stream(path):
+        with path.open("ab") as stream:
+            stream.write(data)
+        return
+    path = Path(os.path.realpath(path))  # A link to the file stays a link.
+    draft = _draft_for(path)
+    try:
+        with draft.open("xb") as file:
+            with suppress(FileNotFoundError, PermissionError):
+                old = path.stat()
+                os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
+                os.fchown(file.fileno(), old.st_uid, old.st_gid)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _draft_for(path: Path) -> Path:
+    return path.with_name(f".goldchase-{secrets.token_hex(4)}.part")
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether it is a pipe, a device, or one of this process's descriptors, as /dev/stdout is."""
+    names_descriptor = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return names_descriptor or path.is_fifo() or path.is_char_device()
