@@ -25,6 +25,7 @@ from harness.spec.rules import Rule
 MOST_PROCESSES = 64
 FORK_HINT = "A child of fork must end with exit, and not go on round its parent's loop."
 PATIENCE = 1.0  # seconds for a game to quit when its room is closed
+SETTLING_SECONDS = 0.03  # of its own time: ample for a handler, and cheap to lose on a spinner
 LAST_LOOKS = 3  # at a sleeping game, since a key may set off what only a later one shows
 QUEUES_IN_USE = 8  # Linux gives a user room for nine queues of the default size.
 
@@ -35,6 +36,7 @@ class Room:
         self.links: list[Link] = []
         self._game, self._settings, self._seed, self._steal = game, settings, seed, steal
         self._seen: dict[Link | None, set[Object]] = {}  # None stands for the daemons.
+        self._spinners: set[str] = set()
         self._is_open = True
         self._host: Host
         if isinstance(game.confinement, Sandbox):
@@ -101,9 +103,28 @@ class Room:
             stopwatch.lap(self._host.processes())
         return True
 
-    def settle(self) -> None:
-        """Let the game finish what it is doing of its own accord."""
-        self.wait_until(self.asleep, self._settings.timeout / 5)
+    def settle(self) -> bool:
+        """Let the game finish what it is doing of its own accord. Returns whether it has.
+
+        A pause counts as finished. So does a thread that spins, once it has been found out.
+        """
+        stopwatch, pauses = clock.Stopwatch(), clock.pauses(0.0001)
+        before = None
+        while True:
+            processes = self._host.processes()
+            threads = [t for p in processes for t in p.threads() if t.number not in self._spinners]
+            busy = {thread.number for thread in threads if thread.state in "RD"}
+            if not busy and threads == before:
+                return not self._spinners
+            before = threads
+            if busy:
+                time.sleep(next(pauses))
+                for link in self.links:
+                    link.drain()
+            stopwatch.lap(processes)
+            if stopwatch.seconds > SETTLING_SECONDS:
+                self._spinners |= busy
+                return False
 
     def _watch(self, waiting: Link, goal: str) -> Iterator[Hang | None]:
         """Look round the room each time that a player keeps the harness waiting.
@@ -127,11 +148,11 @@ class Room:
                 if stuck or stopwatch.seconds - since > timeout / 2:
                     holder = "it" if link is waiting else link.name.lower()
                     message = f"{waiting.name} is frozen: {holder} never gave the semaphore back."
-                    yield _hang(message, "", Rule.LOCK_RELEASED, waited=not stuck)
+                    yield Hang(message, Rule.LOCK_RELEASED, waited=not stuck)
             if stuck or stopwatch.seconds > timeout:
                 how = ", and is asleep with nothing to wake it" if stuck else f" in {timeout:g} s"
                 message = f"{waiting.name} hung: it did not {goal}{how}."
-                yield _hang(message, waiting.child.output(), None, waited=not stuck)
+                yield Hang(message, output=waiting.child.output(), waited=not stuck)
 
     def _enforce_limits(self, waiting: Link, processes: Sequence[Process]) -> None:
         if len(processes) > MOST_PROCESSES and len(self.processes()) > MOST_PROCESSES:
@@ -235,9 +256,3 @@ class Room:
         if lacks & {"shm", "sem"} and isinstance(self._host, Direct):
             return f"there was no room in {SHM} for the game's shared memory"
         return None
-
-
-def _hang(message: str, output: str, rule: Rule | None, waited: bool) -> Hang:
-    hang = Hang(message, rule, output=output)
-    hang.waited = waited
-    return hang

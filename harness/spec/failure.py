@@ -46,10 +46,13 @@ class Crash(Failure):
     """The game died of a signal or an uncaught exception."""
 
 
+@dataclass(eq=False, kw_only=True)
 class Hang(Failure):
     """The game ran out of time. Trying again would cost as long, so nothing does."""
 
-    waited = False  # whether the harness sat out the time-out, or saw at once that it was stuck
+    waited: bool = (
+        True  # whether the harness sat out the time-out, or saw at once that it was stuck
+    )
 
 
 class Blocked(Exception):
