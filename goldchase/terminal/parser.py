@@ -35,16 +35,14 @@ _KEPT = 32
 _INTRODUCERS = "[ON]PX^_()*+"
 _OLD_MOUSE, _PASTE_START, _PASTE_END = "\x1b[M", "\x1b[200~", "\x1b[201~"
 
-_SEQUENCE = re.compile(
-    r"""\x1b(?:
+_SEQUENCE = r"""(?sx)
+    \x1b(?:
         \[ (?> \[ | [0-9]+(?=\$) | [ -?]* ) (?: [$@-~] | (?=[^ -~]) )
       | [ON] [0-9;]*+ (?: [ -~] | (?=[^ -~]) )
       | []PX^_] [^\x07\x18\x1a\x1b\x9c\udc9c]*+ (?: [^\x1b] | \x1b\\ | (?=\x1b.) )
       | [(-+] [ -/]*+ (?: [0-~] | (?=[^ -~]) )
       | [^][ONPX^_(-+\x1b]
-    )""",
-    re.VERBOSE | re.DOTALL,
-)
+    )"""
 """A sequence up to its end, or up to a character that cannot be in it and so breaks it off."""
 
 _LEFT, _RIGHT, _RELEASED = 0, 2, 3
@@ -64,6 +62,13 @@ _KEYS_BY_NUMBER = {
     "7": keys.HOME,
     "8": keys.END,
 }
+
+_USUAL: dict[bytes, Event] = {
+    **{bytes([code]): chr(code) for code in range(32, 127)},
+    **{f"\x1b[{letter}".encode(): arrow for letter, arrow in _ARROWS.items()},
+    **{f"\x1b[1;2{letter}".encode(): keys.SHIFTED[arrow] for letter, arrow in _ARROWS.items()},
+}
+"""Nearly every read is one of these. Looking it up gets a step to the other screens sooner."""
 
 
 class KeyParser:
@@ -92,8 +97,11 @@ class KeyParser:
 
     def feed(self, data: bytes, now: float) -> list[Event]:
         """The events that `data` completes. It arrived at `now`, in seconds."""
+        is_under_way = self.unfinished or self._pasted is not None
+        if data in _USUAL and not is_under_way:
+            return [_USUAL[data]]
         text = self._decoder.decode(data)
-        events = self._resume(text, now) if self.unfinished or self._pasted is not None else []
+        events = self._resume(text, now) if is_under_way else []
         if not self.unfinished:
             self._unfinished_since = now
         self._last_input_at = now
@@ -155,7 +163,7 @@ class KeyParser:
             return text[1:]
         if text.startswith(_OLD_MOUSE):
             return self._take_old_mouse(text, events)
-        if not (match := _SEQUENCE.match(text)):
+        if not (match := re.match(_SEQUENCE, text)):
             self.unfinished = text[:_KEPT] + text[_KEPT:][-1:]
             return None
         if match[0] == _PASTE_START:

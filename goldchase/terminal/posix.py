@@ -83,10 +83,10 @@ class Console(BaseConsole):
             return []
         parser = self._parser
         events = parser.feed(_read_input(), time.monotonic())
-        while parser.unfinished and self.wait([0], _ESCAPE_SECONDS * parser.may_be_escape):
+        while parser.unfinished:
+            if not self.wait([0], _ESCAPE_SECONDS if parser.may_be_escape else 0):
+                return events + parser.take_escape() if parser.may_be_escape else events
             events += parser.feed(_read_input(), time.monotonic())
-        if parser.may_be_escape:
-            events += parser.take_escape()
         return events
 
     def _suspend(self) -> None:
