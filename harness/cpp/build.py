@@ -1,129 +1,205 @@
-"""Compiling a submission, unchanged, in a scratch copy in which TestMap stands in for Map."""
+"""Compiling a submission in a scratch copy, and linking it with the kit."""
 
 import itertools
 import os
-import platform
 import re
-import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from harness.cpp import KIT
-from harness.cpp.sources import GIVEN, HEADERS, UNITS, Sources
-from harness.driver import tools
-from harness.spec.failure import Failure, Hang, Refusal
+from harness.cpp import KIT, SHIM, course_map, makefile
+from harness.cpp.recipe import PATH_OPTIONS, Recipe, Unit, guesses
+from harness.cpp.sources import Sources, is_header
+from harness.cpp.toolchain import Toolchain
+from harness.spec.failure import Failure
 
-STANDARDS = ["-std=gnu++17", "-std=gnu++11", "-std=gnu++98", "-std=gnu++20"]
+MOST_MAKEFILES = 3
 MESSAGE_SIZE = 2000
+SOURCES_IN_CRASHES = "/submission"  # shim/crashes.cpp knows the student's files by this
 
 
-class Toolchain:
-    """g++, with the kit compiled once for a whole batch in the folder `scratch`."""
+class BuildError(Failure):
+    """The compiler or the linker refused. Another recipe may do better."""
 
-    def __init__(self, scratch: Path, confinement: tools.Confinement) -> None:
-        self.confinement, self._scratch = confinement, scratch
-        if platform.system() != "Linux":
-            raise Refusal("--source needs Linux, as the games do; build by hand and use --command")
-        self._compiler = os.environ.get("CXX", "").split() or ["g++"]
-        if not (shutil.which(self._compiler[0]) and shutil.which("ar")):
-            raise Refusal(f"--source needs {self._compiler[0]} and ar; install g++ and try again")
-        units = sorted(KIT.glob("*.cpp"))
-        kit = "".join(unit.read_text() for unit in units)
-        wraps = [f"-Wl,--wrap={name}" for name in re.findall(r"^WRAP\([^,]+, (\w+)", kit, re.M)]
-        self._link = [*(str(scratch / f"{unit.stem}.o") for unit in units), *wraps, "-pthread"]
-        try:
-            self._run(
-                [*self._compiler, "-O2", STANDARDS[0], f"-I{KIT}", "-c", *map(str, units)], scratch
-            )
-        except Failure as failure:
-            cause = next((line for line in failure.output.split("\n") if "error" in line), "")
-            raise Refusal(
-                f"{self._compiler[0]} cannot build the kit; it needs C++17: {cause}"
-            ) from None
-        for library in ("panel", "ncurses", "rt"):
-            if "/" in self._run([*self._compiler, f"-print-file-name=lib{library}.so"], scratch):
-                self._link.append(f"-l{library}")
 
-    def build(self, sources: Sources, main: PurePosixPath, folder: Path) -> Path:
-        """Returns the program, or raises the failure under the first standard that was tried."""
-        _copy(sources, folder / "src")
-        flags = sources.flags(main)
-        others = [flag for flag in flags if not flag.startswith("-std")]
-        standards = dict.fromkeys([flag for flag in flags if flag not in others][:1] + STANDARDS)
+class Build:
+    """The building of the program whose main function is in `main`, under `folder`."""
+
+    def __init__(
+        self, sources: Sources, main: PurePosixPath, toolchain: Toolchain, folder: Path
+    ) -> None:
+        self._sources, self._main, self._toolchain = sources, main, toolchain
+        self._top = self._folder = self._copy = folder.resolve()
+        self._numbers = itertools.count()
+        self._own_map_h: PurePosixPath | None = None
+        self._other_programs: list[Recipe] = []
+
+    def game(self) -> Path:
+        """Returns the program, or raises the failure of the first way that was tried."""
         failures = []
-        for standard in standards:
+        for recipe in self._attempts():
             try:
-                return self._attempt(sources, main, folder, [standard, *others])
-            except Hang:
-                raise
-            except Failure as failure:
+                return self._make(recipe)
+            except BuildError as failure:
                 failures.append(failure)
         raise failures[0]
 
-    def _attempt(self, sources: Sources, main: PurePosixPath, top: Path, flags: list[str]) -> Path:
-        folder = top / "src"
-        headers = sorted({str(path.parent) for path in sources.files if path.suffix in HEADERS})
-        includes = [f"-I./{place}" for place in [main.parent, *headers]]
-        # Fortified calls go by other names, which the shim does not wrap.
-        options = [*flags, "-w", "-U_FORTIFY_SOURCE", "-fmax-errors=5", *includes, f"-I{KIT}"]
+    def companions(self, names: Iterable[str]) -> list[Path]:
+        """The Makefile's other programs that go by these names, such as a daemon."""
+        built = []
+        for recipe in self._other_programs:
+            if recipe.name in names:
+                with suppress(BuildError):
+                    built.append(self._make(recipe))
+        return built
 
-        numbers = itertools.count()
+    def _attempts(self) -> Iterator[Recipe]:
+        """Each recipe that is worth trying, with the copy made ready for it."""
+        own_map_h = course_map.own_header(self._sources, self._main)
+        for path in self._sources.makefiles(self._main)[:MOST_MAKEFILES]:
+            if path.name.lower() == "cmakelists.txt":
+                continue
+            self._start_afresh(own_map_h)
+            recipes = makefile.recipes(path, self._copy, self._toolchain)
+            if games := [each for each in recipes if self._main in {u.path for u in each.units}]:
+                self._other_programs = [each for each in recipes if each not in games]
+                yield games[0]
+                break
+        guessed = guesses(self._sources, self._main)
+        self._start_afresh(own_map_h)
+        yield from guessed
+        if own_map_h:  # It may be damaged, or older than the game needs.
+            self._start_afresh(None)
+            yield guessed[0]
 
-        def compile_(path: PurePosixPath, language: str = "c++") -> str:
-            made = f"../{next(numbers)}.o"
-            self._run(
-                [*self._compiler, *options, "-x", language, "-c", f"./{path}", "-o", made], folder
-            )
-            return made
+    def _start_afresh(self, own_map_h: PurePosixPath | None) -> None:
+        """Make a new copy. One that a Makefile has run in may hold links, and is not written to."""
+        self._folder = self._top / str(next(self._numbers))
+        self._copy = self._folder / "src"
+        (self._folder / "bin").mkdir(parents=True)
+        self._sources.write(self._copy)
+        self._own_map_h = own_map_h
+        if not own_map_h:
+            course_map.replace_headers(self._sources, self._main, self._copy)
 
-        units = [(path, "c++") for path in sources.helpers(main)]
-        # A Makefile may give a .c file to gcc or to g++, and the linker takes whichever is called.
-        units += [(path, "c") for path, _ in units if path.suffix == ".c"]
-        inputs, helpers, broken = [compile_(main)], [], []
-        for path, language in units:
-            try:
-                helpers.append(compile_(path, language))
-            except Hang:
-                raise
-            except Failure as failure:
-                broken.append(failure)  # it matters only if the game needs this file
-        if helpers:
-            # From an archive the linker takes only what the game calls, so scratch files drop out.
-            (top / "helpers.a").unlink(missing_ok=True)
-            self._run(["ar", "qcs", "../helpers.a", *helpers], folder)
-            inputs.append("../helpers.a")
+    def _make(self, recipe: Recipe) -> Path:
+        """Link as little as will do: the units, then the spares too, then the student's own Map."""
+        program = self._folder / "bin" / recipe.name
+        objects = [self._compile(unit) for unit in recipe.units if not self._is_given(unit)]
+        header = self._own_map_h
+        if header and course_map.has_additions(self._sources, header):
+            objects += self._own_map(recipe)
+        with suppress(BuildError):
+            return self._link([*self._toolchain.fast_linker, *objects], program)
+
+        spares, broken = self._spares(recipe)
         try:
-            self._run(
-                [*self._compiler, *inputs, *self._link, "-o", "../game"], folder, "does not link"
-            )
-        except Failure as failure:
-            raise (broken or [failure])[0] from None
-        return top / "game"
+            return self._link([*objects, *spares], program)
+        except BuildError as error:
+            failure = (broken or [error])[0]
+            if not re.search(r"undefined (reference|symbol)|definition of .Screen::", error.output):
+                raise failure from None
+        with suppress(BuildError):
+            if own_map := self._own_map(recipe):
+                return self._link([*objects, *own_map, *spares], program)
+        raise failure
 
-    def _run(self, argv: Sequence[str], folder: Path, problem: str = "does not compile") -> str:
-        top = folder if folder == self._scratch else folder.parent
-        argv = ["env", "-C", str(folder), *argv]
-        status, output = tools.run(argv, top, self.confinement, readable=[KIT, self._scratch])
+    def _is_given(self, unit: Unit) -> bool:
+        return unit.path in self._sources.files and self._sources.is_given(unit.path)
+
+    def _spares(self, recipe: Recipe) -> tuple[list[str], list[BuildError]]:
+        """What the linker may draw on, and the errors of files that matter only if it must."""
+        objects, broken = [], []
+        for unit in recipe.spares:
+            try:
+                objects += [] if self._is_given(unit) else [self._compile(unit)]
+            except BuildError as failure:
+                broken.append(failure)
+        prebuilt = [str(self._copy / p) for p in recipe.prebuilt if p in self._sources.files]
+        objects += [path for path in prebuilt if path.endswith(".o")]
+        inputs = [path for path in prebuilt if path.endswith(".a")]
+        if objects:
+            # From an archive the linker takes only what the game calls, so scratch files drop out.
+            inputs.insert(0, archive := self._new_file(".a"))
+            self._run(["ar", "qcs", archive, *objects], "does not link")
+        inputs += [f"-l{name}" for name in recipe.libraries if self._toolchain.has_library(name)]
+        return inputs, broken
+
+    def _own_map(self, recipe: Recipe) -> list[str]:
+        """What to link so that the student's Map.cpp runs on the shim's Screen."""
+        if not self._own_map_h:
+            return []
+        model = recipe.units[0]
+        units = [unit for unit in recipe.units + recipe.spares if self._is_given(unit)]
+        if not units:
+            given = [path for path in self._sources.units() if self._sources.is_given(path)]
+            nearest = self._sources.nearest_first(given, self._main)[:2]
+            units = [replace(model, path=path) for path in nearest]
+        flags = (*model.flags, "-fno-access-control", "-include", str(self._copy / self._own_map_h))
+        units.append(replace(model, path=PurePosixPath(SHIM / "own_map.cpp"), flags=flags))
+        archive = self._new_file(".a")
+        self._run(["ar", "qcs", archive, *map(self._compile, units)], "does not link")
+        whole = ["-Wl,--whole-archive", archive, "-Wl,--no-whole-archive"]
+        return [*whole, "-Wl,--allow-multiple-definition"]
+
+    def _compile(self, unit: Unit) -> str:
+        folder = self._copy / unit.folder
+        command = [*self._toolchain.command(unit.compiler), *unit.flags]
+        made = self._new_file(".o")
+        rest = [*self._search_path(), f"-fdebug-prefix-map={self._copy}={SOURCES_IN_CRASHES}"]
+        rest += ["-fmax-errors=5", "-x", unit.language, "-o", made]
+        rest += ["-c", os.path.join(".", os.path.relpath(self._copy / unit.path, folder))]
+        if header := self._precompiled(unit):
+            with suppress(BuildError):  # The student is shown the errors of a plain compile.
+                self._run([*command, "-include", str(header), *rest], within=folder)
+                return made
+        self._run([*command, *rest], within=folder)
+        return made
+
+    def _precompiled(self, unit: Unit) -> Path | None:
+        forced = {"-include", "-imacros"} & set(unit.flags)
+        if unit.language != "c++" or forced or unit.path not in self._sources.files:
+            return None
+        pairs = zip(("", *unit.flags), unit.flags, strict=False)
+        flags = [flag for before, flag in pairs if {before, flag}.isdisjoint(PATH_OPTIONS)]
+        command = [*self._toolchain.command(unit.compiler), *flags]
+        return self._toolchain.headers.header_for(
+            self._sources, unit.path, command, self._toolchain.run
+        )
+
+    def _search_path(self) -> list[str]:
+        """Folders for headers that are found nowhere else, so that none hides the system's."""
+        headers = self._sources.nearest_first(
+            list(filter(is_header, self._sources.files)), self._main
+        )
+        own = dict.fromkeys(self._copy / path.parent for path in [self._main, *headers])
+        folders = [*own, self._copy, KIT, KIT / "no_curses"]
+        return [word for folder in folders for word in ("-idirafter", str(folder))]
+
+    def _link(self, inputs: Sequence[str], program: Path) -> Path:
+        tools = self._toolchain
+        argv = [*tools.compiler, *tools.kit, *inputs, *tools.libraries, "-o", str(program)]
+        self._run(argv, "does not link")
+        return program
+
+    def _new_file(self, suffix: str) -> str:
+        return str(self._folder / f"{next(self._numbers)}{suffix}")
+
+    def _run(
+        self, argv: Sequence[str], problem: str = "does not compile", within: Path | None = None
+    ) -> None:
+        if within:
+            argv = ["env", "-C", str(within), *argv]
+        status, output = self._toolchain.run(argv, self._folder)
         if status:
-            raise Failure(f"The game {problem}.", output=_gist(output))
-        return output
-
-
-def _copy(sources: Sources, folder: Path) -> None:
-    for path, content in sources.files.items():
-        if path.stem in GIVEN and path.suffix in UNITS | HEADERS:
-            # Keep what the file included from the system, since the game may lean on it.
-            kept = re.findall(
-                r"^\s*(#\s*include\s*<[\w./]+>|using namespace std;)", sources.code(path), re.M
-            )
-            kept = [line for line in kept if not re.search("curses|panel", line)]
-            content = "\n".join([f'#include "{KIT / "Map.h"}"', *kept, ""]).encode()
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(content)
+            for folder in (self._copy, SOURCES_IN_CRASHES, self._folder):
+                output = output.replace(f"{folder}/", "")
+            raise BuildError(f"The game {problem}.", output=_gist(output))
 
 
 def _gist(output: str) -> str:
     """The compiler's first errors, without its notes on every overload that it considered."""
     messages = re.split(r"\n(?! )", output)
     errors = [text for text in messages if not re.match("In file included|.*: note: ", text)]
-    return re.sub(r"(?m)^\./", "", "\n".join(errors))[:MESSAGE_SIZE]
+    return re.sub(r"(?m)(^|(?<= ))(\./)+", "", "\n".join(errors))[:MESSAGE_SIZE]

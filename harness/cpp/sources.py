@@ -1,115 +1,183 @@
-"""Reading a submission: which files are the game, and what its Makefile and text give away."""
+"""Reading a submission, and telling which of its files is the game."""
 
+import json
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from harness.spec.failure import Failure
 
-UNITS = {".cpp", ".cc", ".cxx", ".c++", ".C", ".c"}
-HEADERS = {".h", ".hpp", ".hh", ".hxx", ".inc", ".ipp", ".tpp"}
-MAKEFILES = {"makefile", "gnumakefile", "cmakelists.txt"}
-GIVEN = {"Map", "Screen"}
-MOST_FILES, MOST_BYTES = 500, 8 << 20
-COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:\\.|[^"\\\n])*")', re.DOTALL)
+UNITS = {".cpp", ".cc", ".cxx", ".c++", ".cp", ".c"}
+HEADERS = {".h", ".hpp", ".hh", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tpp", ".tcc"}
+GIVEN = {"Map", "Screen"}  # the course's files
+MAKEFILE = re.compile(r"(gnu)?makefile(\.\w+)?|.*\.ma?k|cmakelists\.txt", re.IGNORECASE)
+MOST_FILES, MOST_BYTES = 500, 8 << 20  # of source, and as much again of other files
+MOST_ENTRIES = 20_000
+SKIPPED_FOLDERS = (".", "__MACOSX", "CMakeFiles")
+
+COMMENT_OR_LITERAL = re.compile(
+    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')""", re.DOTALL
+)
 INCLUDE = re.compile(r'#\s*include\s*["<]([^">\n]+)')
-FLAG = re.compile(r"(?<!\S)(-std=(?:c|gnu)\+\+\w+|-D\w+(?:=\w+)?|-fpermissive)(?!\S)")
-# At most one folder up, which is still within a room's scratch folder.
-TEXT_FILE = re.compile(r'"(?:\./)?((?:\.\./)?(?:[\w-]{1,60}/){0,2}[\w-]{1,60}\.(?:txt|map))"', re.A)
+MAIN = re.compile(r"\bmain\s*\(([^(){};]*)\)\s*(?:try|noexcept|->\s*int)?\s*\{")
+GIVEN_METHOD = re.compile(r"\b(?:Map::drawMap|Screen::getKey)\s*\(\s*\w*\s*\)\s*\{")
+COPY_NAME = re.compile(r"copy|back_?up|conflict|\(\d+\)|(?<![a-z])(old|bak|orig|te?mp)", re.I)
 
 
-def _raise(error: OSError) -> None:
-    raise error
+def is_unit(path: PurePosixPath) -> bool:
+    return path.suffix.lower() in UNITS
+
+
+def is_header(path: PurePosixPath) -> bool:
+    return path.suffix.lower() in HEADERS
+
+
+def is_makefile(path: PurePosixPath) -> bool:
+    return bool(MAKEFILE.fullmatch(path.name))
+
+
+def looks_like_a_copy(path: PurePosixPath) -> bool:
+    return bool(COPY_NAME.search(str(path)))
 
 
 @dataclass
 class Sources:
+    """A submission's files, by their paths within it."""
+
     files: dict[PurePosixPath, bytes]
+    links_outside: list[PurePosixPath] = field(default_factory=list)  # and so left unread
+    _code: dict[PurePosixPath, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: Path) -> "Sources":
-        """Sources, headers and Makefiles only, so that stale objects and libraries play no part."""
-        files: dict[PurePosixPath, bytes] = {}
+        """Every source, header and Makefile, and as many other files as the limits allow."""
+        sources = cls({})
+        top = folder.resolve()
+        texts, others = [], []
+        for count, (name, path) in enumerate(sources._walk(top, PurePosixPath(), [top])):
+            if count == MOST_ENTRIES:
+                raise Failure(f"The folder holds more than {MOST_ENTRIES} files.")
+            if is_unit(name) or is_header(name) or is_makefile(name):
+                texts.append((path.stat().st_size, name, path))
+            elif name.suffix != ".gch" and os.access(path, os.R_OK):
+                others.append((path.stat().st_size, name, path))
+        if len(texts) > MOST_FILES or sum(size for size, _, _ in texts) > MOST_BYTES:
+            limit = f"{MOST_FILES} files or {MOST_BYTES >> 20} MB"
+            raise Failure(f"The folder holds more than {limit} of source.")
+        for _, name, path in texts:
+            sources.files[name] = _plain_text(path.read_bytes())
         room = MOST_BYTES
-        for parent, folders, names in os.walk(folder, onerror=_raise):
-            folders[:] = sorted(f for f in folders if not f.startswith((".", "__MACOSX", "CMakeF")))
-            for path in (Path(parent, name) for name in sorted(names) if name[0] != "."):
-                wanted = path.suffix in UNITS | HEADERS or path.name.lower() in MAKEFILES
-                if not wanted or not path.is_file():
-                    continue
-                room -= path.stat().st_size
-                if room < 0 or len(files) == MOST_FILES:
-                    limit = f"{MOST_FILES} files or {MOST_BYTES >> 20} MB"
-                    raise Failure(f"The folder holds more than {limit} of source.")
-                files[PurePosixPath(path.relative_to(folder))] = path.read_bytes()
-        return cls(files)
+        for size, name, path in sorted(others)[:MOST_FILES]:
+            if (room := room - size) >= 0:
+                sources.files[name] = path.read_bytes()
+        return sources
+
+    def _walk(
+        self, top: Path, within: PurePosixPath, above: list[Path]
+    ) -> Iterator[tuple[PurePosixPath, Path]]:
+        """Ordinary files. Links are followed only within `top`, and never in a circle."""
+        for entry in sorted(above[-1].iterdir()):
+            name, path = within / entry.name, Path(os.path.realpath(entry))
+            if entry.name.startswith(SKIPPED_FOLDERS):
+                continue
+            if not path.is_relative_to(top):
+                self.links_outside.append(name)
+            elif path.is_file():
+                yield name, path
+            elif path.is_dir() and path not in above and len(above) < 20:
+                yield from self._walk(top, name, [*above, path])
+
+    def write(self, folder: Path) -> None:
+        for path, content in self.files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
+            if content.startswith(b"#!"):
+                (folder / path).chmod(0o755)
 
     def code(self, path: PurePosixPath) -> str:
-        """A file's text without its comments."""
-        return COMMENT_OR_STRING.sub(
-            lambda found: found[1] or " ", self.files[path].decode("latin-1")
-        )
+        """A file's text without its comments. Every line keeps its number."""
+        if path not in self._code:
+            self._code[path] = COMMENT_OR_LITERAL.sub(
+                lambda found: found[1] or " " + "\n" * found[0].count("\n"),
+                self.files[path].decode("latin-1"),
+            )
+        return self._code[path]
+
+    def has_main(self, path: PurePosixPath) -> bool:
+        return bool(MAIN.search(self.code(path)))
+
+    def is_given(self, path: PurePosixPath) -> bool:
+        """Whether this is the course's Map or Screen, under whatever name."""
+        code = self.code(path)
+        return not self.has_main(path) and (path.stem in GIVEN or bool(GIVEN_METHOD.search(code)))
 
     def units(self) -> list[PurePosixPath]:
-        return [path for path in self.files if path.suffix in UNITS and path.stem not in GIVEN]
+        return [path for path in self.files if is_unit(path)]
 
-    def makefile(self, path: PurePosixPath) -> str:
-        """The text of the Makefile nearest above this file."""
-        for folder in path.parents:
-            for other, content in self.files.items():
-                if other.parent == folder and other.name.lower() in MAKEFILES:
-                    return re.sub("#.*", "", content.decode("latin-1"))
-        return ""
+    def helpers(self, main: PurePosixPath) -> list[PurePosixPath]:
+        """The student's files without a main, those likeliest to belong with this one first."""
+        others = [p for p in self.units() if not self.has_main(p) and not self.is_given(p)]
+        return self.nearest_first([path for path in others if path != main], main)
+
+    def nearest_first(self, paths: list[PurePosixPath], main: PurePosixPath) -> list[PurePosixPath]:
+        def distance(path: PurePosixPath) -> tuple[int, ...]:
+            apart = len(set(path.parents) ^ set(main.parents))
+            return apart, not self._in_makefile(path), looks_like_a_copy(path)
+
+        return sorted(paths, key=distance)
+
+    def makefiles(self, main: PurePosixPath) -> list[PurePosixPath]:
+        """Those above this file come first, the nearest first of all, as make would choose."""
+
+        def distance(path: PurePosixPath) -> tuple[object, ...]:
+            usual = ["GNUmakefile", "makefile", "Makefile", path.name].index(path.name)
+            return path.parent not in main.parents, -len(path.parts), usual
+
+        return sorted(filter(is_makefile, self.files), key=distance)
+
+    def makefile_text(self, path: PurePosixPath) -> str:
+        """The text of the Makefile nearest to this file, without its comments."""
+        nearest = self.makefiles(path)[:1]
+        return "".join(re.sub("#.*", "", self.files[each].decode("latin-1")) for each in nearest)
 
     def _in_makefile(self, path: PurePosixPath) -> bool:
-        return bool(re.search(rf"(?<![\w-]){re.escape(path.stem)}\.(c|C|o\b)", self.makefile(path)))
+        named = rf"(?<![\w-]){re.escape(path.stem)}\.(c|C|o\b)"
+        return bool(re.search(named, self.makefile_text(path)))
+
+    def merit(self, main: PurePosixPath) -> tuple[int, ...]:
+        """How much this file looks like the game, and not like a demo, a daemon or a backup."""
+        code = self.program(main)
+        has_map = bool(re.search(r"\bMap\b", code))
+        has_ipc = bool(re.search(r"\bshm(_open|get)\b", code))
+        listed = self._in_makefile(main)
+        points = 2 * listed + has_map + 3 * (has_map and has_ipc)
+        return points, listed, has_ipc, not looks_like_a_copy(main)
 
     def mains(self) -> list[PurePosixPath]:
         """The files with a main, likeliest to be the game first."""
+        mains = [path for path in self.units() if self.has_main(path)]
+        # A main may also come from a header or a macro.
+        mains = mains or [p for p in self.units() if re.search(r"\bmain\b", self.program(p))]
+        return sorted(
+            mains, key=lambda p: (self.merit(p), -len(p.parts), len(self.program(p))), reverse=True
+        )
 
-        def promise(path: PurePosixPath) -> tuple[int, ...]:
-            code = self._program(path)
-            has_map, has_ipc = bool(re.search(r"\bMap\b", code)), "shm_open" in code
-            listed = self._in_makefile(path)
-            points = 2 * listed + has_map + 3 * (has_map and has_ipc)
-            return points, listed, has_ipc, -len(path.parts), len(code)  # backups lie deeper
-
-        return sorted(filter(self._has_main, self.units()), key=promise, reverse=True)
-
-    def _has_main(self, path: PurePosixPath) -> bool:
-        return bool(re.search(r"\bmain\s*\(", self.code(path)))
-
-    def _program(self, main: PurePosixPath) -> str:
+    def program(self, main: PurePosixPath) -> str:
         """The code of this file, of those it includes, and of the sources named after those."""
-        others = [path for path in self.files if path.stem not in GIVEN]
+        others = [p for p in self.files if is_header(p) or (is_unit(p) and not self.has_main(p))]
+        others = [path for path in others if not self.is_given(path)]
         texts = [self.code(main)]
         for text in texts:
             stems = {PurePosixPath(name).stem for name in INCLUDE.findall(text)}
-            texts += [self.code(p) for p in others if p.stem in stems and not self._has_main(p)]
+            texts += [self.code(path) for path in others if path.stem in stems]
             others = [path for path in others if path.stem not in stems]
         return "\n".join(texts)
 
-    def reads_arguments(self, main: PurePosixPath) -> bool:
-        """Whether any of main's parameters is named a second time."""
-        code = self.code(main)
-        parameters = "".join(re.findall(r"\bmain\s*\(([^)]*,[^)]*)", code)[:1])
-        names = set(re.findall(r"\w+", parameters)) - {"int", "char", "const"}
-        return any(len(re.findall(rf"\b{name}\b", code)) > 1 for name in names)
 
-    def helpers(self, main: PurePosixPath) -> list[PurePosixPath]:
-        """The files without a main, those likeliest to belong with this one first."""
-        others = [path for path in self.units() if not self._has_main(path)]
-        return sorted(others, key=lambda p: (p.parent != main.parent, not self._in_makefile(p)))
-
-    def flags(self, main: PurePosixPath) -> list[str]:
-        """The Makefile's options that decide what the code means."""
-        # An option may touch the = of the variable that it is assigned to.
-        makefile = re.sub(r"(?m)^\w+\s*[:+?]?=", "", self.makefile(main))
-        return list(dict.fromkeys(FLAG.findall(makefile)))
-
-    def map_names(self, main: PurePosixPath) -> set[str]:
-        """Relative names of text files in the code, any of which may be where it seeks its map."""
-        return set(
-            TEXT_FILE.findall("".join([self._program(main), *map(self.code, self.helpers(main))]))
-        )
+def _plain_text(content: bytes) -> bytes:
+    """UTF-16 and byte order marks become plain UTF-8, and every kind of line end a newline."""
+    if (encoding := json.detect_encoding(content)) != "utf-8":
+        content = content.decode(encoding, "replace").encode()
+    return re.sub(rb"\r\n?", b"\n", content)

@@ -4,63 +4,102 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from harness.checks.layouts import MINE
-from harness.cpp.build import Toolchain
-from harness.cpp.sources import UNITS, Sources
+from harness.cpp.build import Build, BuildError
+from harness.cpp.sources import Sources, is_unit
+from harness.cpp.startup import Startup
+from harness.cpp.toolchain import Toolchain
 from harness.driver.game import MAP_NAME, Game, Settings
 from harness.play.table import Table
 from harness.spec.failure import Blocked, Failure, Hang
 
-# The arguments of the first player and of later ones, commonest first.
-BARE = ("", "")
-CONVENTIONS = [
-    ("{map}", ""),
-    BARE,
-    ("{player}", "{player}"),
-    ("{map}", "{map}"),
-    ("{index}", "{index}"),
-    ("{map} {player}", "{player}"),
-    ("{map} {player}", "{map} {player}"),
-    ("{player} {map}", "{player}"),
-    ("{player} {map}", "{player} {map}"),
-]
 STARTS, JOINS = 1, 2
 MOST_HANGS = 2
+MOST_MAINS = 3
+ARCHIVES = {".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".7z", ".rar"}
 
 
 def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings) -> Game:
     """Build `source`, a folder or the main file in one. A failed build is part of the result."""
-    path = Path(source)
     try:
-        if not path.is_dir() and path.suffix not in UNITS:
-            hint = "Unpack an archive first. A map to play goes before --source."
-            raise Failure("This is neither a folder nor a C++ file.", hint=hint)
-        sources = Sources.read(path if path.is_dir() else path.parent)
-        mains = sources.mains()
-        if not path.is_dir():
-            mains = [main for main in mains if main == PurePosixPath(path.name)]
-        if not mains:
-            raise Failure("There is no C++ file with a main function.", hint="Hand in the sources.")
-        program = str(toolchain.build(sources, mains[0], folder))
-    except OSError as error:
-        return Game(source, (), (), build_failure=Failure(f"Cannot read the sources: {error}."))
+        sources, mains = _read(Path(source))
+        main, build, program = _build(sources, mains, toolchain, folder)
+        startup = Startup(sources, main)
+        beside = build.companions(startup.file_names)
     except Failure as failure:
         return Game(source, (), (), build_failure=failure)
+    if program.name in startup.file_names:  # It starts itself again, as its own daemon.
+        beside.append(program)
+    for name, content in startup.data_files().items():
+        if not (path := program.parent / name).exists():
+            path.write_bytes(content)
+            beside.append(path)
 
-    main, *others = mains
-    map_names = sources.map_names(main)
-    game = Game(source, (), (), keeps_apart=True, map_names=tuple(sorted({MAP_NAME} | map_names)))
-    game = replace(game, confinement=toolchain.confinement)
-    conventions = CONVENTIONS if sources.reads_arguments(main) else [BARE]
-    if MAP_NAME in map_names:
-        conventions = sorted(conventions, key=lambda convention: convention != BARE)
+    game = Game(
+        source,
+        (),
+        (),
+        keeps_apart=True,
+        map_names=tuple(sorted({MAP_NAME} | startup.map_names())),
+        own_map=startup.own_map(),
+        beside=tuple(map(str, beside)),
+    )
     candidates = [
-        replace(game, first=(program, *first.split()), later=(program, *later.split()))
-        for first, later in conventions
+        replace(game, first=(str(program), *first.split()), later=(str(program), *later.split()))
+        for first, later in startup.arguments()
     ]
     game = _best(candidates, settings)
     first, later = (" ".join(["game", *argv[1:]]) for argv in (game.first, game.later))
     note = f"built {main}; run as `{first}`" + (f", then `{later}`" if later != first else "")
-    return replace(game, note=note + "".join(f"; passed over {other}" for other in others[:3]))
+    others = [other for other in mains if other != main][:3]
+    return replace(game, note=note + "".join(f"; passed over {other}" for other in others))
+
+
+def _read(path: Path) -> tuple[Sources, list[PurePosixPath]]:
+    """The files, and those of them that may be the game."""
+    name = PurePosixPath(path.name)
+    try:
+        if not path.is_dir() and not is_unit(name):
+            hint = "Unpack an archive first. A map to play goes before --source."
+            raise Failure("This is neither a folder nor a C++ file.", hint=hint)
+        sources = Sources.read(path if path.is_dir() else path.parent)
+    except (PermissionError, FileNotFoundError, NotADirectoryError) as error:
+        raise Failure(f"Cannot read the sources: {error}.") from None
+    mains = [main for main in sources.mains() if path.is_dir() or main == name]
+    if not mains:
+        raise Failure("There is no C++ file with a main function.", hint=_why_no_main(sources))
+    return sources, mains
+
+
+def _why_no_main(sources: Sources) -> str:
+    for path in sources.files:
+        if path.suffix.lower() in ARCHIVES:
+            return f"Unpack {path} first."
+        if path.suffix.lower() in ("", ".txt") and sources.has_main(path):
+            return f"{path} has one, but its name must end in .cpp."
+    return _about_links(sources) or "Hand in the sources."
+
+
+def _about_links(sources: Sources) -> str:
+    return "".join(
+        f"{link} is a link that leads out of the folder, so it was not read. Hand in a copy."
+        for link in sources.links_outside[:1]
+    )
+
+
+def _build(
+    sources: Sources, mains: list[PurePosixPath], toolchain: Toolchain, folder: Path
+) -> tuple[PurePosixPath, Build, Path]:
+    """If the likeliest file does not build, only one that is just as likely may take its place."""
+    failures = []
+    for number, main in enumerate(mains[:MOST_MAINS]):
+        if sources.merit(main) == sources.merit(mains[0]):
+            build = Build(sources, main, toolchain, folder / str(number))
+            try:
+                return main, build, build.game()
+            except BuildError as failure:
+                failures.append(failure)
+    failures[0].hint = _about_links(sources)
+    raise failures[0]
 
 
 def _best(candidates: list[Game], settings: Settings) -> Game:

@@ -37,6 +37,8 @@ class Game:
     strict: bool = False  # held to the strict rules in every check
     keeps_apart: bool = False  # known to keep rooms apart, so checks may run side by side
     map_names: tuple[str, ...] = (MAP_NAME,)
+    own_map: bytes | None = None  # the map file that came with it
+    beside: tuple[str, ...] = ()  # programs and data files that it expects in its folder
     environment: Mapping[str, str] = field(default_factory=dict)
     confinement: Confinement | None = None  # None for a program that the grader has named
     readable: tuple[Path, ...] = ()  # what a sandbox shows besides the program

@@ -43,7 +43,9 @@ class Events:
         self.relocking = False  # waiting for the semaphore while holding it
         self.guarded: str | None = None
         self.lacks: set[str] = set()  # what the system refused it: mq, shm, sem or fork
-        self.crash_site: list[str] = []
+        self.no_lock = ""  # something that it took as a lock, which keeps nobody out
+        self.stale = 0  # records before which a player moved after the last drawMap
+        self.crash_site: list[str] = []  # "FILE:LINE, in FUNCTION", innermost first
         self._changes: deque[tuple[str, str]] = deque(maxlen=KEPT)
         self._partial = b""
 
@@ -79,6 +81,12 @@ class Events:
             self.lacks.add(rest)
         elif word == "guarded":
             self.guarded = rest
+        elif word == "no-lock":
+            self.no_lock = rest
+        elif word == "stale":
+            self.stale += 1
+        elif word == "crash" and len(self.crash_site) < KEPT:
+            self.crash_site.append(rest)
         elif word == "offers":
             self.offers = set(rest.split())
 

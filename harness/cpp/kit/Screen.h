@@ -6,13 +6,10 @@
 #include <ncurses.h>
 #include <panel.h>
 #else
-#include <stdio.h>
-#define ERR (-1)
-#define KEY_DOWN 0402
-#define KEY_UP 0403
-#define KEY_LEFT 0404
-#define KEY_RIGHT 0405
+#include "no_curses/ncurses.h"
 #endif
+
+#include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -22,5 +19,18 @@
 #include <vector>
 
 #include <goldchase.h>  // the game's own comes first on the include path
+
+// What the course's Map draws on. The shim defines it, for a game that has added to its Map.
+class Screen {
+ public:
+  Screen(int rows, int cols);
+  ~Screen();
+  void panelRefresh();
+  void plot(int row, int col, chtype symbol, unsigned int attributes = A_NORMAL);
+  void notice(const char* text);
+  std::string getText();
+  int getOrdinal(const char* title, const std::vector<int>& choices);
+  int getKey();
+};
 
 #endif

@@ -14,20 +14,28 @@
 #include "Map.h"
 #include "kit.h"
 
-namespace {
-
-constexpr int KEYS = 3, RECORDS = 4;
-constexpr int END_OF_FILE = -1, ESCAPE = 27;
-constexpr int LONGEST_SIDE = 1000;
-constexpr int READS_PAST_THE_END = 100;  // a game that ignores this many Qs is stopped
+namespace goldchase_kit {
 
 int events = -1;
+Hooks hooks;
+
+namespace {
+
+constexpr int INTERRUPTED = -1, END_OF_FILE = -2;
+constexpr int ESCAPE = 27, DELETE = 127;
+constexpr unsigned PLAYERS = 0x1f;
+constexpr int LONGEST_SIDE = 1000;
+constexpr size_t LONGEST_MESSAGE = 110;  // as much as the course's dialog takes
+constexpr int READS_PAST_THE_END = 100;  // a game that ignores this many Qs is stopped
+
 pid_t owner;  // the process that made the Map; its forks write no last record
 const unsigned char* board;
 size_t board_size;
 unsigned char* frame;  // two integers, then the board as last seen
+unsigned char* drawn;  // the board as drawMap last saw it
 std::atomic<int32_t> draws, notices;
-std::atomic<bool> writing;
+std::atomic<bool> writing, record_sent, has_drawn;
+int past_the_end;
 
 void write_all(int fd, const void* data, size_t size) {
   const char* next = static_cast<const char*>(data);
@@ -49,44 +57,58 @@ void write_frame(int32_t first, int32_t second, const unsigned char* source) {
   writing = false;
 }
 
-// One record, then one byte. A signal that interrupts the read does not earn a second record.
-int read_byte() {
-  static int past_the_end;
-  if (past_the_end == 0) {
-    write_frame(draws, notices, board);
+// The course's Map crashes on a null or stale pointer. Reading one byte does the same.
+void touch(const void* address) { (void)*static_cast<const volatile char*>(address); }
+
+// One record, then one byte. A read that is interrupted does not earn a second record.
+int read_byte(bool interruptible) {
+  while (past_the_end == 0) {
+    ask_for_key();
+    const Waited waited = interruptible ? hooks.wait_for_key() : Waited::FOR_KEY;
+    if (waited == Waited::IN_VAIN) return INTERRUPTED;
+    if (waited == Waited::TRY_AGAIN) continue;
     unsigned char byte;
-    ssize_t got;
-    do got = read(KEYS, &byte, 1);
-    while (got < 0 && errno == EINTR);
-    if (got == 1) return byte;
+    const ssize_t got = read(KEYS, &byte, 1);
+    if (got == 1) {
+      record_sent = false;
+      return byte;
+    }
+    if (got == 0 || errno != EINTR) break;
+    if (interruptible) return INTERRUPTED;
   }
   if (++past_the_end > READS_PAST_THE_END) _exit(1);
   return END_OF_FILE;
 }
 
+bool players_moved_since_drawn() {
+  if (memcmp(drawn, board, board_size) == 0) return false;
+  for (size_t at = 0; at < board_size; ++at)
+    if ((drawn[at] ^ board[at]) & PLAYERS) return true;
+  return false;
+}
+
 void write_last_record() {
   size_t size;
-  if (getpid() == owner && !writing) write_frame(draws, notices, goldchase_kit::live_board(&size));
+  if (getpid() == owner && !writing) write_frame(draws, notices, live_board(&size));
 }
 
 // Runs before the game's own static constructors, so the last record follows their destructors.
-[[gnu::constructor(101)]] void begin() {
+[[gnu::constructor(102)]] void start_kit() {
   signal(SIGPIPE, SIG_IGN);
   atexit(write_last_record);
   if (const char* number = getenv("GOLDCHASE_EVENTS")) events = atoi(number);
-  goldchase_kit::event("offers",
-                       goldchase_kit::shim_offers ? goldchase_kit::shim_offers() : "notices");
+  event("offers", hooks.offers);
 }
 
 }  // namespace
 
-void goldchase_kit::event(const char* word, const char* text) {
+void event(const char* word, const char* text) {
   if (events < 0) return;
   const int saved = errno;
   char line[4096];  // one write of at most PIPE_BUF bytes, so that lines never interleave
   char* end = stpcpy(line, word);
   *end++ = ' ';
-  for (; text && *text && end < line + sizeof line - 3; ++text) {
+  for (; *text && end < line + sizeof line - 3; ++text) {
     if (*text == '\\' || *text == '\n') *end++ = '\\';
     *end++ = *text == '\n' ? 'n' : *text;
   }
@@ -95,69 +117,112 @@ void goldchase_kit::event(const char* word, const char* text) {
   errno = saved;
 }
 
-const unsigned char* goldchase_kit::live_board(size_t* size) {
+const unsigned char* live_board(size_t* size) {
   *size = board_size;
   if (!board) return nullptr;
   const int saved = errno;
   const uintptr_t start = reinterpret_cast<uintptr_t>(board), slack = start % getpagesize();
-  const bool mapped = msync(reinterpret_cast<void*>(start - slack), slack + board_size, MS_ASYNC) == 0;
+  void* const page = reinterpret_cast<void*>(start - slack);
+  const bool mapped = msync(page, slack + board_size, MS_ASYNC) == 0;
   errno = saved;
   return mapped ? board : nullptr;
 }
 
-Map::Map(const char* squares, int rows, int cols)
-    : Map(reinterpret_cast<const unsigned char*>(squares), rows, cols) {}
-
-Map::Map(const unsigned char* squares, int rows, int cols) {
+void show_board(const unsigned char* squares, int rows, int cols) {
   board = squares;
-  if (frame) {
-    ++draws;  // the real constructor draws
-    return;
-  }
+  if (frame) return draw();  // the course's constructor draws
   if (fcntl(KEYS, F_GETFD) < 0 || fcntl(RECORDS, F_GETFD) < 0) {
     fputs("This game was built with TestMap: run it through goldchase-harness.\n", stderr);
     exit(2);
   }
   const bool sane = rows > 0 && cols > 0 && rows <= LONGEST_SIDE && cols <= LONGEST_SIDE;
   board_size = sane ? size_t(rows) * cols : 0;
+  if (sane) touch(board);
   frame = new unsigned char[2 * sizeof(int32_t) + board_size]();
+  drawn = new unsigned char[board_size];
   owner = getpid();
-  if (goldchase_kit::shim_meets_board) goldchase_kit::shim_meets_board(board, board_size);
+  hooks.first_map(board, board_size);
   write_frame(rows, cols, board);
 }
 
-void Map::drawMap() { ++draws; }
+void draw() {
+  if (drawn) memcpy(drawn, board, board_size);
+  has_drawn = drawn != nullptr;
+  ++draws;
+}
 
-void Map::postNotice(const char* text) {
-  goldchase_kit::event("notice", text);
+void post_notice(const char* text) {
+  touch(text);
+  hooks.before_notice();
+  event("notice", text);
   ++notices;
 }
 
-int Map::getKey() {
-  const int byte = read_byte();
-  return byte == END_OF_FILE ? 'Q' : byte;
+void ask_for_key() {
+  if (record_sent || !frame) return;
+  hooks.before_record();
+  if (has_drawn.exchange(false) && players_moved_since_drawn()) event("stale", "");
+  write_frame(draws, notices, board);
+  record_sent = true;
 }
 
-// As in the course's Map: other keys are passed over, and giving up returns -1.
-unsigned int Map::getPlayer(unsigned int mask) {
-  mask &= 0x1f;
-  if (mask == 0) {
+int read_key() {
+  const int byte = read_byte(true);
+  return byte == END_OF_FILE ? 'Q' : byte == '\r' ? '\n' : byte;
+}
+
+int read_player(unsigned mask) {
+  for (;;) {
+    const int byte = read_byte(false);
+    if (byte == END_OF_FILE || byte == ESCAPE) return 0;
+    if (byte >= '1' && byte <= '5' && (mask & 1u << (byte - '1'))) return byte - '0';
+  }
+}
+
+std::string read_message() {
+  std::string text;
+  for (;;) {
+    const int byte = read_byte(false);
+    if (byte == END_OF_FILE || byte == ESCAPE) return "";
+    if (byte == '\n' || byte == '\r') return text;
+    const bool erases = byte == '\b' || byte == DELETE;
+    if (erases && !text.empty()) text.pop_back();
+    if (!erases && text.size() < LONGEST_MESSAGE) text += char(byte);
+  }
+}
+
+}  // namespace goldchase_kit
+
+// These use no member, so they also serve a game that is compiled with the course's own Map.h.
+// They are weak, so that a Map which the student has added to can take their place.
+
+[[gnu::weak]] Map::Map(const char* board, int rows, int cols) {
+  goldchase_kit::show_board(reinterpret_cast<const unsigned char*>(board), rows, cols);
+}
+
+[[gnu::weak]] Map::Map(const unsigned char* board, int rows, int cols) {
+  goldchase_kit::show_board(board, rows, cols);
+}
+
+[[gnu::weak]] void Map::drawMap() {
+  goldchase_kit::touch(this);
+  goldchase_kit::draw();
+}
+
+[[gnu::weak]] void Map::postNotice(const char* text) {
+  goldchase_kit::touch(this);
+  goldchase_kit::post_notice(text);
+}
+
+[[gnu::weak]] int Map::getKey() { return goldchase_kit::read_key(); }
+
+[[gnu::weak]] unsigned int Map::getPlayer(unsigned int mask) {
+  if ((mask & goldchase_kit::PLAYERS) == 0) {
     postNotice("There is nobody to choose.");
     return 0;
   }
-  for (;;) {
-    const int byte = read_byte();
-    if (byte == END_OF_FILE || byte == ESCAPE) return -1;
-    if (byte >= '1' && byte <= '5' && (mask & 1u << (byte - '1'))) return 1u << (byte - '1');
-  }
+  const int number = goldchase_kit::read_player(mask);
+  return number ? 1u << (number - 1) : -1;
 }
 
-std::string Map::getMessage() {
-  std::string text;
-  for (;;) {
-    const int byte = read_byte();
-    if (byte == END_OF_FILE || byte == ESCAPE) return "";
-    if (byte == '\n' || byte == '\r') return text;
-    text += char(byte);
-  }
-}
+[[gnu::weak]] std::string Map::getMessage() { return goldchase_kit::read_message(); }

@@ -1,4 +1,4 @@
-// The bits of a square. Used only when a submission has no goldchase.h of its own.
+// The bits of a square of the board.
 #ifndef GOLDCHASE_KIT_BITS_H
 #define GOLDCHASE_KIT_BITS_H
 
@@ -11,5 +11,9 @@
 #define G_WALL 0x20
 #define G_GOLD 0x40
 #define G_FOOL 0x80
+
+// The first byte of a message between two daemons.
+#define G_SOCKMSG 0x40
+#define G_SOCKPLR 0x80
 
 #endif

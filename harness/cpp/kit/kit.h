@@ -1,9 +1,27 @@
-// What TestMap.cpp and the shim share. TestMap.cpp also links alone, hence the weak symbols.
+// What TestMap.cpp offers to the shim, and the points at which it calls the shim.
 #pragma once
 
-#include <cstddef>
+#include <stddef.h>
+
+#include <string>
 
 namespace goldchase_kit {
+
+constexpr int KEYS = 3, RECORDS = 4;
+
+// The work behind Map's methods.
+void show_board(const unsigned char* board, int rows, int cols);
+void draw();
+void post_notice(const char* text);
+int read_key();
+int read_player(unsigned mask);  // 1 to 5, or 0 for Esc
+std::string read_message();
+
+// Send the record that comes before the next byte is read, unless it has been sent.
+void ask_for_key();
+
+// The descriptor that takes events, or -1.
+extern int events;
 
 // Write the line "WORD TEXT" to the events descriptor, if any. Safe in a signal handler.
 void event(const char* word, const char* text);
@@ -11,10 +29,16 @@ void event(const char* word, const char* text);
 // The board that the game gave its Map; null before that, and once the game has unmapped it.
 const unsigned char* live_board(size_t* size);
 
-// The shim's words for the `offers` line.
-[[gnu::weak]] const char* shim_offers();
+enum class Waited { FOR_KEY, IN_VAIN, TRY_AGAIN };
 
-// Tells the shim that the first Map is being made.
-[[gnu::weak]] void shim_meets_board(const unsigned char* board, size_t size);
+// TestMap.cpp also links without the shim, so each of these does nothing by default.
+struct Hooks {
+  const char* offers = "notices";
+  void (*first_map)(const unsigned char* board, size_t size) = [](const unsigned char*, size_t) {};
+  void (*before_notice)() = [] {};
+  void (*before_record)() = [] {};
+  Waited (*wait_for_key)() = [] { return Waited::FOR_KEY; };
+};
+extern Hooks hooks;
 
 }  // namespace goldchase_kit

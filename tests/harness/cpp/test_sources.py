@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 import pytest
 
 from harness.cpp.sources import Sources
+from harness.cpp.startup import Startup
 
 MAIN = PurePosixPath("main.cpp")
 GAME = "int main() { Map view; shm_open(); }"
@@ -50,10 +51,10 @@ def test_a_longer_copy_in_a_subfolder_is_passed_over():
     ],
 )
 def test_whether_main_reads_its_arguments(code, reads):
-    assert sources({"main.cpp": code}).reads_arguments(MAIN) is reads
+    assert Startup(sources({"main.cpp": code}), MAIN).reads_arguments() is reads
 
 
 def test_map_names_are_found_in_headers_and_stay_within_the_scratch_folder():
     names = '"./cave.txt" "../up.map" "../../out.txt" "/etc/out.txt" "a/../../../out.txt"'
     files = {"main.cpp": '#include "names.h"\n' + GAME, "names.h": names}
-    assert sources(files).map_names(MAIN) == {"cave.txt", "../up.map"}
+    assert Startup(sources(files), MAIN).map_names() == {"cave.txt", "up.map", "out.txt"}

@@ -1,0 +1,51 @@
+// The kit and the shim as one unit, which compiles several times faster than its parts would.
+#undef _FORTIFY_SOURCE
+
+#include "chance.cpp"
+#include "checksum.cpp"
+#include "clocks.cpp"
+#include "crashes.cpp"
+#include "locks.cpp"
+#include "objects.cpp"
+#include "lock_calls.cpp"
+#include "memory.cpp"
+#include "paths.cpp"
+#include "processes.cpp"
+#include "signals.cpp"
+#include "keys.cpp"
+
+// These come last, because curses defines macros with everyday names.
+#include "../kit/TestMap.cpp"
+#include "screen.cpp"
+
+namespace shim {
+
+// Runs before the kit's own start, and before any of the game's code.
+[[gnu::constructor(101)]] static void start() {
+  const char* const given = getenv("GOLDCHASE_SEED");
+  const uint64_t seed = given ? strtoull(given, nullptr, 10) : 0;
+  start_chance(seed);
+  start_clocks(seed);
+  start_checksums();
+  start_paths();
+  start_processes();
+  start_signals();
+  catch_crashes();
+
+  goldchase_kit::Hooks& hooks = goldchase_kit::hooks;
+  hooks.offers = "notices locks objects";
+  hooks.wait_for_key = wait_for_key;
+  hooks.before_notice = let_new_children_settle;
+  hooks.first_map = [](const unsigned char* board, size_t size) {
+    become_player_thread();
+    report_guarded_board(board, size);
+  };
+  hooks.before_record = [] {
+    become_player_thread();
+    let_new_children_settle();
+    let_real_time_count();
+    interruption = 0;
+  };
+}
+
+}  // namespace shim

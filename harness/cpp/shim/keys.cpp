@@ -1,0 +1,94 @@
+// Waiting for a key as curses does: a signal may end the wait, and so may a time-out.
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/select.h>
+#include <unistd.h>
+
+#include "shim.h"
+
+namespace shim {
+
+using goldchase_kit::KEYS;
+using goldchase_kit::Waited;
+
+static int key_timeout_ms = -1;
+
+// A handler that has run since the record was sent ends the wait, even if the key has come too.
+// The order in which the harness did things then decides, and not the scheduler. The key goes
+// first the next time, so that players who keep signalling each other still get theirs.
+static Waited wait_for_key() {
+  static bool key_was_put_off;
+  const KeepErrno keep;
+  sigset_t all, usual;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &usual);  // so that none comes between the test and the wait
+  const timespec limit = to_timespec(interruption ? 0 : key_timeout_ms * MILLISECOND);
+  pollfd keys = {KEYS, POLLIN, 0};
+  const int ready = ppoll(&keys, 1, interruption || key_timeout_ms >= 0 ? &limit : nullptr, &usual);
+  pthread_sigmask(SIG_SETMASK, &usual, nullptr);
+
+  if (ready > 0 && (!interruption || key_was_put_off)) {
+    key_was_put_off = false;
+    return Waited::FOR_KEY;
+  }
+  if (ready < 0 && !interruption) return Waited::TRY_AGAIN;
+  key_was_put_off = ready > 0;
+  interruption = 0;
+  return Waited::IN_VAIN;
+}
+
+// ---- games that call curses themselves ----
+
+// Without a screen, the rest of curses does nothing and returns ERR.
+WRAP(void*, initscr, void) { return nullptr; }
+WRAP(int, wgetch, void*) { return goldchase_kit::read_key(); }
+WRAP(int, getch, void) { return goldchase_kit::read_key(); }
+
+// A wait of no time at all would only burn the CPU.
+WRAP(void, wtimeout, void*, int ms) { key_timeout_ms = ms == 0 ? 1 : ms; }
+WRAP(void, timeout, int ms) { __wrap_wtimeout(nullptr, ms); }
+
+WRAP(int, nodelay, void*, bool on) {
+  __wrap_timeout(on ? 0 : -1);
+  return 0;
+}
+
+WRAP(int, halfdelay, int tenths) {
+  __wrap_timeout(100 * tenths);
+  return 0;
+}
+
+WRAP(int, napms, int ms) { return __wrap_usleep(1000 * ms); }
+
+// ---- games that wait for standard input and a queue at once ----
+
+WRAP(int, poll, pollfd* fds, nfds_t count, int ms) {
+  pollfd* keyboard = nullptr;
+  for (nfds_t index = 0; index < count && board_known; ++index)
+    if (fds[index].fd == STDIN_FILENO) keyboard = &fds[index];
+  if (!keyboard) return __real_poll(fds, count, ms);
+  goldchase_kit::ask_for_key();
+  keyboard->fd = KEYS;
+  const int ready = __real_poll(fds, count, ms);
+  keyboard->fd = STDIN_FILENO;
+  interruption = 0;
+  return ready;
+}
+
+WRAP(int, __poll_chk, pollfd* fds, nfds_t count, int ms, size_t) { return __wrap_poll(fds, count, ms); }
+
+WRAP(int, select, int count, fd_set* readable, fd_set* writable, fd_set* odd, timeval* limit) {
+  if (!board_known || count < 1 || !readable || !FD_ISSET(STDIN_FILENO, readable))
+    return __real_select(count, readable, writable, odd, limit);
+  goldchase_kit::ask_for_key();
+  FD_CLR(STDIN_FILENO, readable);
+  FD_SET(KEYS, readable);
+  const int ready = __real_select(count > KEYS ? count : KEYS + 1, readable, writable, odd, limit);
+  if (FD_ISSET(KEYS, readable)) FD_SET(STDIN_FILENO, readable);
+  FD_CLR(KEYS, readable);
+  interruption = 0;
+  return ready;
+}
+
+}  // namespace shim

@@ -1,0 +1,87 @@
+// Signals: which of them cut a call short, and whom a game may send them to.
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "shim.h"
+
+namespace shim {
+
+// ---- handlers ----
+
+thread_local volatile int interruption;
+
+static struct sigaction games_actions[NSIG];
+
+// Stands in for each handler that lacks SA_RESTART, so that getKey knows when one has run.
+static void note_interruption(int number, siginfo_t* details, void* context) {
+  interruption = number;
+  games_actions[number].sa_sigaction(number, details, context);
+}
+
+WRAP(int, sigaction, int number, const struct sigaction* action, struct sigaction* old) {
+  if (number <= 0 || number >= NSIG) return __real_sigaction(number, action, old);
+  const struct sigaction before = games_actions[number];
+  struct sigaction ours;
+  if (action && !(action->sa_flags & SA_RESTART) && action->sa_handler != SIG_DFL &&
+      action->sa_handler != SIG_IGN && action->sa_sigaction != note_interruption) {
+    ours = games_actions[number] = *action;
+    ours.sa_sigaction = note_interruption;
+    action = &ours;
+  }
+  const int result = __real_sigaction(number, action, old);
+  if (result != 0 || !old) return result;
+  if (old->sa_sigaction == note_interruption) old->sa_handler = before.sa_handler;
+  if (old->sa_handler == on_crash) *old = {};
+  return 0;
+}
+
+WRAP(int, siginterrupt, int number, int interrupts) {
+  struct sigaction action;
+  if (__real_siginterrupt(number, interrupts) != 0) return -1;
+  __real_sigaction(number, nullptr, &action);
+  return __wrap_sigaction(number, &action, nullptr);
+}
+
+// ---- sending ----
+
+static char own_folder[PATH_MAX];
+
+// The folder that holds the process's program; empty if that cannot be seen.
+static void find_folder(pid_t pid, char (&folder)[PATH_MAX]) {
+  char link[40];
+  snprintf(link, sizeof link, "/proc/%d/exe", pid);
+  const ssize_t size = readlink(link, folder, sizeof folder - 1);
+  folder[size < 0 ? 0 : size] = 0;
+  if (char* name = strrchr(folder, '/')) *name = 0;
+}
+
+static void start_signals() { find_folder(getpid(), own_folder); }
+
+// An empty seat often holds -1 or a stale pid. Even without the sandbox, a signal must reach only
+// the submission's own programs.
+static bool is_stranger(pid_t pid) {
+  if (pid == 0 || pid == -getpgrp()) return false;
+  char folder[PATH_MAX];
+  const int saved = errno;
+  find_folder(abs(pid), folder);
+  // A child that has ended but has not been waited for has no program any more.
+  const bool known = *folder ? strcmp(folder, own_folder) == 0 : state_of(abs(pid)) == 'Z';
+  errno = pid == -1 || !known ? ESRCH : saved;
+  return pid == -1 || !known;
+}
+
+WRAP(int, kill, pid_t pid, int number) { return is_stranger(pid) ? -1 : __real_kill(pid, number); }
+
+WRAP(int, killpg, pid_t group, int number) {
+  return group >= 0 && is_stranger(-group) ? -1 : __real_killpg(group, number);
+}
+
+WRAP(int, sigqueue, pid_t pid, int number, sigval value) {
+  return is_stranger(pid) ? -1 : __real_sigqueue(pid, number, value);
+}
+
+}  // namespace shim

@@ -1,0 +1,126 @@
+"""The compiler, what it can do, and the kit that it has built."""
+
+import hashlib
+import os
+import platform
+import re
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from harness.cpp import KIT, SHIM
+from harness.cpp.precompiled import Plan
+from harness.driver.process import Child, wait_until
+from harness.driver.signals import uninterrupted
+from harness.spec.failure import Hang, Refusal
+
+TOOLS = ("ar", "addr2line")
+# A variable that was never set then holds the same on every run. GCC has this from version 12.
+ZEROED_VARIABLES = "-ftrivial-auto-var-init=zero"
+
+
+class Finished(NamedTuple):
+    status: int
+    output: str
+
+
+def find_compiler() -> list[str]:
+    """The command for $CXX, or else for g++. Raises Refusal if --source cannot work here."""
+    if platform.system() != "Linux":
+        raise Refusal("--source needs Linux, as the games do; build by hand and use --command")
+    compiler = os.environ.get("CXX", "").split() or ["g++"]
+    if missing := [tool for tool in (compiler[0], *TOOLS) if not shutil.which(tool)]:
+        raise Refusal(f"--source needs {' and '.join(missing)}; install g++ and try again")
+    return compiler
+
+
+class Toolchain:
+    """What all the builds of a batch share. It keeps its files in the folder `scratch`."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.compiler = find_compiler()
+        self._is_chosen = bool(os.environ.get("CXX"))
+        self.folder = scratch.resolve() / "toolchain"
+        self.folder.mkdir()
+        self.headers = Plan(self.folder)
+        self.version = self._ask("--version").output
+        self.has_curses = self.has_library("panel")
+        probe = self._ask(ZEROED_VARIABLES, "-fsyntax-only", "-xc++", os.devnull)
+        self._options = [ZEROED_VARIABLES] if probe.status == 0 else []
+
+        kit = self._build_kit()
+        wrapped = sorted(set(re.findall(rb"__wrap_(\w+)", kit.read_bytes())))
+        # The kit comes first, so that its Screen is the one that counts. Without position
+        # independence, the addresses in a crash are those that addr2line knows.
+        self.kit = [str(kit), "-no-pie", *(f"-Wl,--wrap={name.decode()}" for name in wrapped)]
+        self.libraries = ["-Wl,--as-needed", "-lrt", "-ldl", "-pthread"]
+        self.libraries += ["-lpanel", "-lncurses"] if self.has_curses else []
+        self.fast_linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
+
+    def expect(self, submissions: Iterable[str]) -> None:
+        """Say which submissions are to come, so that the headers they share are compiled once."""
+        self.headers.choose(map(Path, submissions))
+
+    def command(self, named: str) -> list[str]:
+        """The compiler for a file that a Makefile gives to the one `named`. $CXX overrides it."""
+        wants_clang = named.startswith("clang") and not self._is_chosen and shutil.which("clang++")
+        compiler = ["clang++"] if wants_clang else [*self.compiler, *self._options]
+        return [*compiler, "-w", "-g1", "-pipe", "-pthread"]
+
+    def has_library(self, name: str) -> bool:
+        files = (self._ask(f"-print-file-name=lib{name}{suffix}") for suffix in (".so", ".a"))
+        return any(file.output.startswith("/") for file in files)
+
+    def run(
+        self,
+        argv: Sequence[str],
+        folder: Path,
+        *,
+        environment: Mapping[str, str] = {},
+        seconds: float = 120,
+    ) -> Finished:
+        """Run a tool that may write only in `folder`."""
+        log = folder / ".log"
+        log.unlink(missing_ok=True)
+        environment = {**os.environ, "LC_ALL": "C", "TMPDIR": str(folder), **environment}
+        child = None
+        try:
+            with uninterrupted():
+                child = Child(argv, folder, environment, log, 2048)
+            if not wait_until(child.ended, seconds):
+                raise Hang(f"The compiler was still running after {seconds} s.")
+        finally:
+            if child:
+                child.kill()
+        return Finished(child.status or 0, child.output(1 << 18, first=True))
+
+    def _ask(self, *arguments: str) -> Finished:
+        return self.run([*self.compiler, *arguments], self.folder)
+
+    def _build_kit(self) -> Path:
+        """The kit and the shim as one object. It is kept in the user's cache for the next run."""
+        kit = self.folder / "kit.o"
+        digest = hashlib.sha256(repr((self.compiler, self.version, platform.libc_ver())).encode())
+        for path in sorted([*KIT.rglob("*.*"), *SHIM.rglob("*.*")]):
+            digest.update(path.read_bytes())
+        cached = platformdirs.user_cache_path("goldchase") / f"kit-{digest.hexdigest()[:24]}.o"
+        with suppress(OSError):
+            return Path(shutil.copyfile(cached, kit))
+
+        unit = str(SHIM / "all.cpp")
+        done = self._ask("-O1", "-std=gnu++17", f"-I{KIT}", "-c", unit, "-o", str(kit))
+        if done.status:
+            cause = next((line for line in done.output.split("\n") if "error" in line), "")
+            raise Refusal(f"{self.compiler[0]} cannot build the kit; it needs C++17: {cause}")
+        partial = cached.with_suffix(f".{os.getpid()}")
+        with suppress(OSError):  # The cache only saves time.
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                os.replace(shutil.copyfile(kit, partial), cached)
+            finally:
+                partial.unlink(missing_ok=True)
+        return kit
