@@ -1,8 +1,8 @@
 """Compiling a submission in a scratch copy, and linking it with the kit."""
 
 import itertools
-import os
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -75,9 +75,11 @@ class Build:
 
     def _start_afresh(self, own_map_h: PurePosixPath | None) -> None:
         """Make a new copy. One that a Makefile has run in may hold links, and is not written to."""
-        self._folder = self._top / str(next(self._numbers))
-        self._copy = self._folder / "src"
-        (self._folder / "bin").mkdir(parents=True)
+        self._top.mkdir(parents=True, exist_ok=True)
+        self._folder = Path(tempfile.mkdtemp(dir=self._top))
+        self._folder.chmod(0o755)
+        self._copy = self._folder / "make" / "src"  # make may write only one folder up
+        (self._folder / "bin").mkdir()
         self._sources.write(self._copy)
         self._own_map_h = own_map_h
         if not own_map_h:
@@ -144,17 +146,16 @@ class Build:
         return [*whole, "-Wl,--allow-multiple-definition"]
 
     def _compile(self, unit: Unit) -> str:
-        folder = self._copy / unit.folder
         command = [*self._toolchain.command(unit.compiler), *unit.flags]
         made = self._new_file(".o")
         rest = [*self._search_path(), f"-fdebug-prefix-map={self._copy}={SOURCES_IN_CRASHES}"]
         rest += ["-fmax-errors=5", "-x", unit.language, "-o", made]
-        rest += ["-c", os.path.join(".", os.path.relpath(self._copy / unit.path, folder))]
+        rest += ["-c", str(self._copy / unit.path)]
         if header := self._precompiled(unit):
             with suppress(BuildError):  # The student is shown the errors of a plain compile.
-                self._run([*command, "-include", str(header), *rest], within=folder)
+                self._run([*command, "-include", str(header), *rest])
                 return made
-        self._run([*command, *rest], within=folder)
+        self._run([*command, *rest])
         return made
 
     def _precompiled(self, unit: Unit) -> Path | None:
@@ -186,11 +187,7 @@ class Build:
     def _new_file(self, suffix: str) -> str:
         return str(self._folder / f"{next(self._numbers)}{suffix}")
 
-    def _run(
-        self, argv: Sequence[str], problem: str = "does not compile", within: Path | None = None
-    ) -> None:
-        if within:
-            argv = ["env", "-C", str(within), *argv]
+    def _run(self, argv: Sequence[str], problem: str = "does not compile") -> None:
         status, output = self._toolchain.run(argv, self._folder)
         if status:
             for folder in (self._copy, SOURCES_IN_CRASHES, self._folder):
@@ -202,4 +199,4 @@ def _gist(output: str) -> str:
     """The compiler's first errors, without its notes on every overload that it considered."""
     messages = re.split(r"\n(?! )", output)
     errors = [text for text in messages if not re.match("In file included|.*: note: ", text)]
-    return re.sub(r"(?m)(^|(?<= ))(\./)+", "", "\n".join(errors))[:MESSAGE_SIZE]
+    return "\n".join(errors)[:MESSAGE_SIZE]

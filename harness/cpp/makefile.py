@@ -28,6 +28,7 @@ TAKES_A_VALUE = (*PATH_OPTIONS, "-D", "-U", "-o", "-x", "-l", "-L", "-MF", "-MT"
 class Command:
     """One call of the compiler. Its paths are within the submission."""
 
+    folder: PurePosixPath
     units: list[Unit] = field(default_factory=list)
     objects: list[PurePosixPath] = field(default_factory=list)  # and archives
     libraries: list[str] = field(default_factory=list)
@@ -39,7 +40,7 @@ def recipes(makefile: PurePosixPath, copy: Path, toolchain: Toolchain) -> list[R
     """A recipe for each program that this Makefile links, in the submission's `copy`."""
     commands = _record(makefile, copy, toolchain)
     compiled = {
-        command.output or unit.folder / f"{unit.path.stem}.o": unit
+        command.output or command.folder / f"{unit.path.stem}.o": unit
         for command in commands
         for unit in command.units
         if not command.links
@@ -66,16 +67,15 @@ def _record(makefile: PurePosixPath, copy: Path, toolchain: Toolchain) -> list[C
     if not shutil.which("make"):
         return []
     stand_ins, log = copy.parent / "stand-ins", copy.parent / "commands"
-    stand_ins.mkdir(exist_ok=True)
+    stand_ins.mkdir()
     text = (copy / makefile).read_text("latin-1")
     for name in COMPILERS | set(VERSIONED_COMPILER.findall(text)):
-        (stand_ins / name).unlink(missing_ok=True)
         shutil.copyfile(RECORDER, stand_ins / name)
         (stand_ins / name).chmod(0o755)
     # A compiler that is named by its whole path would pass the stand-in by.
     (copy / makefile).write_text(re.sub(r"/[\w/]+/bin/(?=g\+\+|gcc|clang)", "", text), "latin-1")
-    log.unlink(missing_ok=True)
     log.touch()
+    toolchain.hand_over(copy.parent)
     environment = {
         "PATH": f"{stand_ins}:/usr/local/bin:/usr/bin:/bin",
         "GOLDCHASE_COMMANDS": str(log),
@@ -100,7 +100,7 @@ def _parse(call: list[str], copy: Path) -> Command | None:
     def within(word: str) -> PurePosixPath:
         return PurePosixPath(os.path.relpath(Path(folder, word), copy))
 
-    command = Command()
+    command = Command(within("."))
     flags: list[str] = []
     files: list[tuple[PurePosixPath, str]] = []
     language = ""
@@ -116,7 +116,8 @@ def _parse(call: list[str], copy: Path) -> Command | None:
         elif option == "-x":
             language = value
         elif option in PATH_OPTIONS:
-            flags += [option, value]
+            is_searched_for = option == "-include" and not os.path.exists(Path(folder, value))
+            flags += [option, value if is_searched_for else os.path.normpath(Path(folder, value))]
         elif is_meaningful(option + value):
             flags.append(re.sub("^--", "-", option + value))
         elif option or ".." in within(value).parts:
@@ -130,7 +131,7 @@ def _parse(call: list[str], copy: Path) -> Command | None:
     for path, language in files:
         # gcc only warns of a standard for the other language, but clang refuses it.
         suited = [f for f in flags if not f.startswith("-std") or ("++" in f) == ("++" in language)]
-        command.units.append(Unit(path, tuple(suited), language, within("."), compiler))
+        command.units.append(Unit(path, tuple(suited), language, compiler))
     return command
 
 

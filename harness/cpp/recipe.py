@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from harness.cpp.sources import Sources
 
 STANDARDS = ["-std=gnu++17", "-std=gnu++11", "-std=gnu++98", "-std=gnu++20"]
-TOP = PurePosixPath()
 
 # Options that decide what the code means. The rest are about warnings, output and tools, or would
 # not suit the kit: another word size or ABI, a sanitizer, a profiler.
@@ -24,12 +23,11 @@ WRITTEN = re.compile(r"(?<![^\s=(\"])-?(-std=(?:c|gnu)\+\+\w+|-D\w+(?:=\w+)?|-fp
 
 @dataclass(frozen=True)
 class Unit:
-    """One run of the compiler. Paths are within the submission; `flags` are seen from `folder`."""
+    """One run of the compiler. `path` is within the submission."""
 
     path: PurePosixPath
     flags: tuple[str, ...] = ()
     language: str = "c++"
-    folder: PurePosixPath = TOP
     compiler: str = ""  # the one that the Makefile names
 
 

@@ -39,6 +39,7 @@ def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings)
         (),
         (),
         keeps_apart=True,
+        confinement=toolchain.confinement,
         map_names=tuple(sorted({MAP_NAME} | startup.map_names())),
         own_map=startup.own_map(),
         beside=tuple(map(str, beside)),
@@ -91,9 +92,9 @@ def _build(
 ) -> tuple[PurePosixPath, Build, Path]:
     """If the likeliest file does not build, only one that is just as likely may take its place."""
     failures = []
-    for number, main in enumerate(mains[:MOST_MAINS]):
+    for main in mains[:MOST_MAINS]:
         if sources.merit(main) == sources.merit(mains[0]):
-            build = Build(sources, main, toolchain, folder / str(number))
+            build = Build(sources, main, toolchain, folder)
             try:
                 return main, build, build.game()
             except BuildError as failure:

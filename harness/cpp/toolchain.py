@@ -8,24 +8,19 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import platformdirs
 
 from harness.cpp import KIT, SHIM
 from harness.cpp.precompiled import Plan
-from harness.driver.process import Child, wait_until
-from harness.driver.signals import uninterrupted
-from harness.spec.failure import Hang, Refusal
+from harness.driver import tools
+from harness.driver.direct import NoSandbox
+from harness.driver.tools import Confinement, Finished
+from harness.spec.failure import Refusal
 
 TOOLS = ("ar", "addr2line")
 # A variable that was never set then holds the same on every run. GCC has this from version 12.
 ZEROED_VARIABLES = "-ftrivial-auto-var-init=zero"
-
-
-class Finished(NamedTuple):
-    status: int
-    output: str
 
 
 def find_compiler() -> list[str]:
@@ -41,7 +36,8 @@ def find_compiler() -> list[str]:
 class Toolchain:
     """What all the builds of a batch share. It keeps its files in the folder `scratch`."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, confinement: Confinement) -> None:
+        self.confinement = confinement
         self.compiler = find_compiler()
         self._is_chosen = bool(os.environ.get("CXX"))
         self.folder = scratch.resolve() / "toolchain"
@@ -84,19 +80,21 @@ class Toolchain:
         seconds: float = 120,
     ) -> Finished:
         """Run a tool that may write only in `folder`."""
-        log = folder / ".log"
-        log.unlink(missing_ok=True)
-        environment = {**os.environ, "LC_ALL": "C", "TMPDIR": str(folder), **environment}
-        child = None
-        try:
-            with uninterrupted():
-                child = Child(argv, folder, environment, log, 2048)
-            if not wait_until(child.ended, seconds):
-                raise Hang(f"The compiler was still running after {seconds} s.")
-        finally:
-            if child:
-                child.kill()
-        return Finished(child.status or 0, child.output(1 << 18, first=True))
+        readable = [KIT, SHIM, self.folder]
+        return tools.run(
+            argv,
+            folder,
+            self.confinement,
+            readable=readable,
+            environment=environment,
+            seconds=seconds,
+        )
+
+    def hand_over(self, folder: Path) -> None:
+        """Let tools change what is in this folder, even if they run as another user."""
+        if isinstance(self.confinement, NoSandbox) and (user := self.confinement.user):
+            for path in folder.rglob("*"):
+                os.chown(path, *user, follow_symlinks=False)
 
     def _ask(self, *arguments: str) -> Finished:
         return self.run([*self.compiler, *arguments], self.folder)

@@ -42,7 +42,6 @@ class Game:
     environment: Mapping[str, str] = field(default_factory=dict)
     confinement: Confinement | None = None  # None for a program that the grader has named
     readable: tuple[Path, ...] = ()  # what a sandbox shows besides the program
-    beside: tuple[str, ...] = ()  # other programs, which the game finds in its working folder
     note: str = ""  # how it was built
     build_failure: Failure | None = None
 

@@ -1,8 +1,6 @@
 """Grading many C++ submissions, with each grade given as soon as it is known."""
 
 import os
-import shutil
-import sys
 import tempfile
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -12,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.cpp import submission
-from harness.cpp.build import Toolchain
+from harness.cpp.toolchain import Toolchain, find_compiler
 from harness.driver import machine
 from harness.driver.direct import NoSandbox, remove_folder
 from harness.driver.game import Game, Settings
@@ -53,6 +51,8 @@ def grade_sources(
     in_hand: dict[scheduler.Entry, tuple[Source, Path]] = {}
     private = [*private, *plan.loaded_files, first.path]
     with open_toolchain(plan.settings, no_sandbox, private) as (toolchain, scratch):
+        if isinstance(sources, Sequence):
+            toolchain.expect(source.path for source in sources)
 
         def entries() -> Iterator[scheduler.Entry]:
             for number, source in enumerate(chain([first], waiting)):
@@ -84,11 +84,7 @@ def open_toolchain(
     settings: Settings, no_sandbox: NoSandbox | None, private: Iterable[str | Path]
 ) -> Iterator[tuple[Toolchain, Path]]:
     """The means to build submissions, and a scratch folder for them that is removed afterwards."""
-    if sys.platform != "linux":
-        raise Refusal("--source needs Linux, as the games do; build by hand and use --command")
-    compiler = os.environ.get("CXX", "").split() or ["g++"]
-    if not shutil.which(compiler[0]):
-        raise Refusal(f"--source needs {compiler[0]}; install g++ and try again")
+    compiler = find_compiler()
     with ExitStack() as undo:
         umask = os.umask(0o022)  # A game that runs as another user must be able to read the kit.
         try:
@@ -102,8 +98,7 @@ def open_toolchain(
                 machine.require_room_to_play()
                 scratch.chmod(0o711 if no_sandbox.user else 0o700)
             confinement = no_sandbox or Sandbox(scratch, compiler, map(Path, private))
-            (scratch / "kit").mkdir()
-            toolchain = Toolchain(scratch / "kit", confinement)
+            toolchain = Toolchain(scratch, confinement)
         except MachineError as error:
             raise Refusal(str(error)) from None
         finally:

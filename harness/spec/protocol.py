@@ -43,6 +43,7 @@ class Events:
         self.relocking = False  # waiting for the semaphore while holding it
         self.guarded: str | None = None
         self.lacks: set[str] = set()  # what the system refused it: mq, shm, sem or fork
+        self.unguarded = False  # the board changed without the lock before the Map was made
         self.no_lock = ""  # something that it took as a lock, which keeps nobody out
         self.stale = 0  # records before which a player moved after the last drawMap
         self.crash_site: list[str] = []  # "FILE:LINE, in FUNCTION", innermost first
@@ -83,6 +84,8 @@ class Events:
             self.guarded = rest
         elif word == "no-lock":
             self.no_lock = rest
+        elif word == "unguarded":
+            self.unguarded = True
         elif word == "stale":
             self.stale += 1
         elif word == "crash" and len(self.crash_site) < KEPT:

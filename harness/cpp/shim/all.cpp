@@ -38,13 +38,13 @@ namespace shim {
   hooks.before_notice = let_new_children_settle;
   hooks.first_map = [](const unsigned char* board, size_t size) {
     become_player_thread();
-    report_guarded_board(board, size);
+    report_first_board(board, size);
   };
   hooks.before_record = [] {
     become_player_thread();
     let_new_children_settle();
     let_real_time_count();
-    interruption = 0;
+    forget_interruptions();
   };
 }
 

@@ -65,11 +65,10 @@ static void report_places() {
     for (file += strlen(SOURCES); strncmp(file, "./", 2) == 0;) file += 2;
     if (char* remark = strstr(file, " (discriminator")) *remark = 0;
     if (char* parameters = strchr(function, '(')) *parameters = 0;
-    char place[400], line[sizeof place + 20];
+    char place[400];
     snprintf(place, sizeof place, "%.250s, in %.100s", file, function);
     event("crash", place);
-    const int size = snprintf(line, sizeof line, "%s %s\n", places++ ? "called from" : "at", place);
-    if (write(STDERR_FILENO, line, size) < 0) continue;  // a daemon has closed it
+    ++places;
   }
 }
 

@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/select.h>
 #include <unistd.h>
 
@@ -14,28 +15,37 @@ using goldchase_kit::Waited;
 
 static int key_timeout_ms = -1;
 
+// Some games signal the others whenever getKey returns, so that two of them would never rest.
+constexpr int MOST_INTERRUPTIONS = 3;  // by each signal, from one key to the next
+static unsigned char interruptions_by[NSIG];
+
+static void forget_interruptions() {
+  interrupted_by = 0;
+  memset(interruptions_by, 0, sizeof interruptions_by);
+}
+
 // A handler that has run since the record was sent ends the wait, even if the key has come too.
-// The order in which the harness did things then decides, and not the scheduler. The key goes
-// first the next time, so that players who keep signalling each other still get theirs.
+// The order in which the harness did things then decides, and not the scheduler.
 static Waited wait_for_key() {
-  static bool key_was_put_off;
   const KeepErrno keep;
   sigset_t all, usual;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &usual);  // so that none comes between the test and the wait
-  const timespec limit = to_timespec(interruption ? 0 : key_timeout_ms * MILLISECOND);
+  const timespec limit = to_timespec(key_timeout_ms * MILLISECOND);
   pollfd keys = {KEYS, POLLIN, 0};
-  const int ready = ppoll(&keys, 1, interruption || key_timeout_ms >= 0 ? &limit : nullptr, &usual);
+  const int ready = interrupted_by ? -1 : ppoll(&keys, 1, key_timeout_ms < 0 ? nullptr : &limit, &usual);
   pthread_sigmask(SIG_SETMASK, &usual, nullptr);
 
-  if (ready > 0 && (!interruption || key_was_put_off)) {
-    key_was_put_off = false;
-    return Waited::FOR_KEY;
+  if (const uint64_t signals = __atomic_exchange_n(&interrupted_by, 0, __ATOMIC_RELAXED)) {
+    bool ends_wait = false;
+    for (int number = 1; number < NSIG; ++number)
+      if (signals & bit_of(number) && interruptions_by[number] < MOST_INTERRUPTIONS) {
+        ++interruptions_by[number];
+        ends_wait = true;
+      }
+    if (ends_wait) return Waited::IN_VAIN;
   }
-  if (ready < 0 && !interruption) return Waited::TRY_AGAIN;
-  key_was_put_off = ready > 0;
-  interruption = 0;
-  return Waited::IN_VAIN;
+  return ready > 0 ? Waited::FOR_KEY : ready == 0 ? Waited::IN_VAIN : Waited::TRY_AGAIN;
 }
 
 // ---- games that call curses themselves ----
@@ -72,7 +82,7 @@ WRAP(int, poll, pollfd* fds, nfds_t count, int ms) {
   keyboard->fd = KEYS;
   const int ready = __real_poll(fds, count, ms);
   keyboard->fd = STDIN_FILENO;
-  interruption = 0;
+  interrupted_by = 0;
   return ready;
 }
 
@@ -87,7 +97,7 @@ WRAP(int, select, int count, fd_set* readable, fd_set* writable, fd_set* odd, ti
   const int ready = __real_select(count > KEYS ? count : KEYS + 1, readable, writable, odd, limit);
   if (FD_ISSET(KEYS, readable)) FD_SET(STDIN_FILENO, readable);
   FD_CLR(KEYS, readable);
-  interruption = 0;
+  interrupted_by = 0;
   return ready;
 }
 

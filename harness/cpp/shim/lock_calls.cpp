@@ -72,7 +72,6 @@ WRAP(sem_t*, sem_open, const char* name, int flags, ...) {
   const unsigned value = flags & O_CREAT ? va_arg(rest, unsigned) : 0;
   va_end(rest);
 
-  const Private own(name); name = own.name;  // TRANSITION
   report_object("sem", name);
   const int saved = errno;
   // Only O_EXCL tells whether this call made it.
@@ -113,7 +112,7 @@ WRAP(int, sem_wait, sem_t* semaphore) {
   const int saved = errno;
   for (;;) {
     const int result = __real_sem_wait(semaphore);
-    if (result == 0 || errno != EINTR || !patient || interruption == SIGALRM)
+    if (result == 0 || errno != EINTR || !patient || interrupted_by & bit_of(SIGALRM))
       return after_wait(semaphore, result);
     errno = saved;
   }

@@ -41,8 +41,9 @@ static void taken(Lock lock) {
   for (auto& slot : held) {
     Lock empty = 0;
     if (!slot.compare_exchange_strong(empty, lock)) continue;
-    if (held_count++ == 0) event("lock", Checksum::of_board().digits);
-    return;
+    if (held_count++ > 0) return;
+    note_unlocked_changes();
+    return event("lock", Checksum::of_board().digits);
   }
 }
 

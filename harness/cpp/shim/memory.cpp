@@ -1,8 +1,8 @@
 // The memory that a game shares with other players.
 //
 // Until the Map is made, nobody knows where in it the board lies. So each segment is copied when it
-// is opened and at each unlock, and the board's part of the copy is reported once the Map is made.
-// If the board differs from that by then, it was changed without the lock.
+// is opened and at each unlock, and compared with that copy at the next lock. Once the Map is made,
+// the shim can say whether any of the bytes that changed without the lock were the board's.
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,12 +14,15 @@
 
 namespace shim {
 
+constexpr size_t LARGEST_SEGMENT = 1 << 21;
+
 struct Segment {
   ino_t inode;
   int fd;                       // the shim's own, until the Map is made; -1 for System V
   const unsigned char* start;   // where the segment's first byte is, or would be, mapped
   size_t copied;
-  unsigned char copy[1 << 21];
+  unsigned char copy[LARGEST_SEGMENT];
+  bool changed_unlocked[LARGEST_SEGMENT];
 };
 
 struct Mapping {
@@ -34,17 +37,31 @@ static unsigned mapping_count;
 static bool board_known;
 
 // A file is read through its descriptor, since a mapping may be longer or shorter than the file.
-static void remember(Segment& segment) {
-  if (segment.fd < 0) {
-    if (in_shared_memory(segment.start)) memcpy(segment.copy, segment.start, segment.copied);
-    return;
+static size_t read_segment(const Segment& segment, unsigned char* into) {
+  if (segment.fd >= 0) {
+    const ssize_t size = pread(segment.fd, into, LARGEST_SEGMENT, 0);
+    return size < 0 ? 0 : size;
   }
-  const ssize_t size = pread(segment.fd, segment.copy, sizeof segment.copy, 0);
-  segment.copied = size < 0 ? 0 : size;
+  if (!in_shared_memory(segment.start)) return 0;
+  memcpy(into, segment.start, segment.copied);
+  return segment.copied;
 }
 
+static void remember(Segment& segment) { segment.copied = read_segment(segment, segment.copy); }
+
 void remember_segments() {
-  for (unsigned index = 0; index < segment_count && !board_known; ++index) remember(segments[index]);
+  for (unsigned index = 0; index < segment_count && !board_known; ++index)
+    remember(segments[index]);
+}
+
+void note_unlocked_changes() {
+  static unsigned char now[LARGEST_SEGMENT];
+  for (unsigned index = 0; index < segment_count && !board_known; ++index) {
+    Segment& segment = segments[index];
+    const size_t size = read_segment(segment, now);
+    for (size_t at = 0; at < size && at < segment.copied; ++at)
+      if (now[at] != segment.copy[at]) segment.changed_unlocked[at] = true;
+  }
 }
 
 static Segment* new_segment() {
@@ -72,13 +89,15 @@ static Segment* segment_of(int fd) {
 
 void opened_segment(int fd) { segment_of(fd); }
 
-static void report_guarded_board(const unsigned char* board, size_t size) {
+static void report_first_board(const unsigned char* board, size_t size) {
+  if (held_count == 0) note_unlocked_changes();
   board_known = true;
-  for (unsigned index = 0; index < segment_count && held_count == 0; ++index) {
+  for (unsigned index = 0; index < segment_count; ++index) {
     const Segment& segment = segments[index];
     const size_t offset = board - segment.start;
-    if (segment.start && board >= segment.start && offset + size <= segment.copied)
-      return event("guarded", Checksum(segment.copy + offset, size).digits);
+    if (!segment.start || board < segment.start || offset + size > segment.copied) continue;
+    if (held_count == 0) event("guarded", Checksum(segment.copy + offset, size).digits);
+    if (memchr(segment.changed_unlocked + offset, true, size)) event("unguarded", "");
   }
 }
 

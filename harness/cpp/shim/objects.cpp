@@ -12,19 +12,6 @@
 
 namespace shim {
 
-// TRANSITION: until rooms are sandboxed, names carry the room's.
-struct Private {
-  char name[PATH_MAX];
-  explicit Private(const char* given) {
-    const size_t slashes = strspn(given, "/");
-    const char* room = getenv("GOLDCHASE_ROOM");
-    snprintf(name, sizeof name, "%.*s%s-%s", int(slashes), given, room ? room : "", given + slashes);
-  }
-};
-WRAP(int, shm_unlink, const char* name) { return __real_shm_unlink(Private(name).name); }
-WRAP(int, sem_unlink, const char* name) { return __real_sem_unlink(Private(name).name); }
-WRAP(int, mq_unlink, const char* name) { return __real_mq_unlink(Private(name).name); }
-
 void report_object(const char* kind, const char* name) {
   char line[NAME_MAX + 16];
   snprintf(line, sizeof line, "%s %s", kind, name);
@@ -49,7 +36,6 @@ void report_shortage(const char* of) {
 }
 
 WRAP(int, shm_open, const char* name, int flags, mode_t mode) {
-  const Private own(name); name = own.name;  // TRANSITION
   report_object("shm", name);
   const int fd = __real_shm_open(name, flags, mode);
   if (fd >= 0) opened_segment(fd);
@@ -63,7 +49,6 @@ WRAP(mqd_t, mq_open, const char* name, int flags, ...) {
   const mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
   mq_attr* const attributes = flags & O_CREAT ? va_arg(rest, mq_attr*) : nullptr;
   va_end(rest);
-  const Private own(name); name = own.name;  // TRANSITION
   report_object("mq", name);
   const mqd_t queue = __real_mq_open(name, flags, mode, attributes);
   if (queue < 0) report_shortage("mq");

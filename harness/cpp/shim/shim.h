@@ -68,6 +68,7 @@ class Deadline {
 void opened_segment(int fd);
 bool in_shared_memory(const void* address);
 void remember_segments();
+void note_unlocked_changes();
 
 // objects.cpp
 void report_object(const char* kind, const char* name);
@@ -78,7 +79,8 @@ bool in_player_thread();
 void let_children_settle();
 int own_descriptors();  // where the shim's descriptors start, out of the game's way
 
-// signals.cpp: the last signal that cut short a call in this thread, or 0.
-extern thread_local volatile int interruption;
+// signals.cpp: the signals that have cut calls short in this thread since the last record.
+extern thread_local volatile uint64_t interrupted_by;
+constexpr uint64_t bit_of(int signal_number) { return uint64_t(1) << (signal_number - 1) % 64; }
 
 }  // namespace shim

@@ -12,13 +12,13 @@ namespace shim {
 
 // ---- handlers ----
 
-thread_local volatile int interruption;
+thread_local volatile uint64_t interrupted_by;
 
 static struct sigaction games_actions[NSIG];
 
 // Stands in for each handler that lacks SA_RESTART, so that getKey knows when one has run.
 static void note_interruption(int number, siginfo_t* details, void* context) {
-  interruption = number;
+  interrupted_by |= bit_of(number);
   games_actions[number].sa_sigaction(number, details, context);
 }
 
