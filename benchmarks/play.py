@@ -106,7 +106,7 @@ def _round(place: Rig, path: Path, repeats: int) -> Iterator[Row]:
     def next_round() -> float:
         _type(one, script.win(1), two)
         one.drain(0.1), two.drain(0.1)
-        sent = one.send(script.restart(1))
+        sent = one.send(script.ready(1))
         return two.until("started") - sent
 
     yield Row("new round", "", _median(repeats, next_round), note="to the other screen")

@@ -8,7 +8,7 @@ from random import Random
 
 from benchmarks import Row
 from tests.support.puppet import FRENZY, Puppet
-from tests.support.rooms import audit, eventually, leftovers
+from tests.support.rooms import eventually, leftovers, status_of
 
 
 def measure(options: argparse.Namespace) -> Iterator[Row]:
@@ -31,16 +31,16 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
             if not players[0].joined():
                 raise RuntimeError(f"a player was refused: {players[0].errors}")
             asked = time.perf_counter()
-            state, _ = audit(room)
+            status = status_of(room)
             slowest = max(slowest, time.perf_counter() - asked)
             players.append(start())
-        eventually(lambda: audit(room)[0].round > state.round + 1, "play to go on")
+        eventually(lambda: status_of(room).round > status.round + 1, "play to go on")
     finally:
         statuses = [player.joined() and player.quit() for player in players]
     if any(statuses) or leftovers(room):
         raise RuntimeError(f"ended with {statuses}, leaving {leftovers(room)}")
     note = (
-        f"{entering} died on the way in; {state.round} rounds; invariants held; nothing left; "
+        f"{entering} died on the way in; {status.round} rounds; invariants held; nothing left; "
         f"slowest audit {slowest * 1e3:.0f} ms"
     )
     yield Row("soak", f"5 players, {kills} kills", time.perf_counter() - began, None, note)

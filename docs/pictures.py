@@ -80,7 +80,7 @@ def goldchase() -> None:
             players.append(stack.enter_context(Pty([*command, "--name", name])))
             players[-1].expect("? help")
         ann, bob, _ = players
-        bob.send(script.win(2) + script.restart(2))
+        bob.send(script.win(2) + script.ready(2))
         ann.expect("Round 2")
         ann.send(script.take_fools_gold(1))
         ann.expect("Fool's gold")

@@ -17,14 +17,17 @@ NOWHERE = -1
 
 Direction = tuple[int, int]
 UP, DOWN, LEFT, RIGHT = (-1, 0), (1, 0), (0, -1), (0, 1)
+WAYS = (UP, DOWN, LEFT, RIGHT)
 
 ONLY_WALLS = bytes(bits & WALL for bits in range(256))
-"""A table for `bytes.translate`."""
+"""A table for `bytes.translate` that clears everything else from a board."""
+ALL_GOLD_ALIKE = bytes(bits & ~GOLD | FOOL if bits & GOLD else bits for bits in range(256))
+"""A table for `bytes.translate` that makes the real gold look like fool's gold."""
 _ONE_IF_GOLD = bytes(bool(bits & (GOLD | FOOL)) for bits in range(256))
 
 
 class Layout(NamedTuple):
-    """A map, ready to play on."""
+    """What a map file describes, ready to play on."""
 
     rows: int
     cols: int
@@ -36,6 +39,23 @@ class Layout(NamedTuple):
     exits: Sequence[int]
     """Those of them that lie on an edge."""
 
+    @property
+    def can_be_won(self) -> bool:
+        return bool(self.gold and self.exits)
+
+
+class Area(NamedTuple):
+    """A rectangle of the board, with the rows and columns that bound it included."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+
+    def holds(self, square: int, cols: int) -> bool:
+        row, col = divmod(square, cols)
+        return self.top <= row <= self.bottom and self.left <= col <= self.right
+
 
 def neighbour(square: int, direction: Direction, rows: int, cols: int) -> int:
     """The next square in a direction, or NOWHERE past the edge."""
@@ -43,7 +63,13 @@ def neighbour(square: int, direction: Direction, rows: int, cols: int) -> int:
     return row * cols + col if 0 <= row < rows and 0 <= col < cols else NOWHERE
 
 
-def gold_squares(board: memoryview) -> Iterator[int]:
+def bearing(square: int, other: int, cols: int) -> Direction:
+    """Which of the eight ways `other` lies from `square`, as -1, 0 or 1 rows and columns."""
+    (row, col), (other_row, other_col) = divmod(square, cols), divmod(other, cols)
+    return (other_row > row) - (other_row < row), (other_col > col) - (other_col < col)
+
+
+def gold_squares(board: Sequence[int]) -> Iterator[int]:
     """Where gold of either kind lies."""
     marks = bytes(board).translate(_ONE_IF_GOLD)
     return (match.start() for match in re.finditer(b"\1", marks))

@@ -3,12 +3,13 @@
 import argparse
 import os
 from functools import cache, partial
+from random import Random
 
 from goldchase import catalog, command, game, render
 from goldchase.board import SEATS, Layout
-from goldchase.room import door
-from goldchase.room.segment import MAX_ROOM_NAME
-from goldchase.state import MAX_NAME
+from goldchase.render.base import Map
+from goldchase.room import entry
+from goldchase.state import MAX_NAME, MAX_ROOM_NAME, SKILLS, Options
 from goldchase.terminal import signals
 from goldchase.terminal.text import harmless
 
@@ -19,11 +20,16 @@ mine. Run the same command in up to five terminals to play together."""
 EXAMPLES = """\
 examples:
   goldchase                      start a game, or join the one that is running
-  goldchase --bots 2 --steal     a chase against two computer players
+  goldchase --match --bots 2     a match against two computer players
+  goldchase random --wins 3      a short match, on a new map in each round
   goldchase maze --room lunch    another game, on the bundled map "maze"
   goldchase --watch              look on without taking a seat
 
-keys: arrows, hjkl or wasd move; m or b chat; r next round; ? help; Q quits"""
+keys: arrows, hjkl or wasd move, and with Shift run; g calls a match; r is ready;
++ and - add and remove bots; m or b chat; ? is help; Q quits"""
+
+RANDOM = "random"
+_MOST_WINS = 99
 
 
 def main() -> int:
@@ -38,7 +44,8 @@ def _parser() -> command.Parser:
         "map",
         nargs="?",
         metavar="MAP",
-        help=f"a map file or bundled map (default: ./{catalog.LOCAL}, else {catalog.DEFAULT})",
+        help=f"a map file, a bundled map or {RANDOM} "
+        f"(default: ./{catalog.LOCAL}, else {catalog.DEFAULT})",
     )
     add(
         "--room",
@@ -56,7 +63,15 @@ def _parser() -> command.Parser:
         metavar="N",
         help="top the room up to N computer players",
     )
-    add("--steal", action="store_true", help="stepping on the carrier takes the real gold")
+    add("--skill", choices=SKILLS, help="how well the room's bots play (default: normal)")
+    add("--match", action="store_true", help="play a match: one pace, clues, a chase and a winner")
+    add(
+        "--wins",
+        type=command.whole_number(1, _MOST_WINS),
+        metavar="N",
+        help="play a match that the first to N wins takes (default: 5)",
+    )
+    add("--steal", action="store_true", help="in free play too, the real gold can be stolen")
     add("--watch", action="store_true", help="look on without taking a seat")
     add("--list", action="store_true", help="show the running rooms and the bundled maps")
     add(
@@ -93,31 +108,39 @@ def _run() -> int:
         return 0
     if options.watch and options.renderer == "bot":
         parser.error("a bot cannot --watch")
+    if options.watch and (options.match or options.wins or options.skill):
+        parser.error("a spectator cannot choose --match, --wins or --skill")
     signals.install()
     map_class = render.find(options.renderer)
     getattr(map_class, "check", lambda: None)()
     request = _request(options)
     signals.hold()
-    room = door.enter(request, cache(partial(_map, options.map)))
-
-    def add_bots() -> None:
-        if options.bots and request.role != "bot":
-            from goldchase import bots
-
-            bots.top_up(room, options.bots)
-
-    if parting := game.play(room, map_class, add_bots):
-        print(parting)
+    room = entry.enter(request, cache(partial(_layout, options, map_class)))
+    bots = 0 if request.role == "bot" else options.bots
+    for line in game.play(room, map_class, bots):
+        print(line)
     return 0
 
 
-def _request(options: argparse.Namespace) -> door.Request:
+def _request(options: argparse.Namespace) -> entry.Request:
     bot = options.renderer == "bot"
     name = harmless(options.name or "").strip() or ("bot" if bot else harmless(_login_name()))
-    request = door.Request(options.room, "person", name[:MAX_NAME], options.seed, options.steal)
-    if bot:
-        return request._replace(role="bot", bot_limit=options.bots or SEATS)
-    return request._replace(role="spectator") if options.watch else request
+    return entry.Request(
+        room=options.room,
+        role="bot" if bot else "spectator" if options.watch else "person",
+        name=name[:MAX_NAME],
+        seed=options.seed,
+        options=Options(steal=options.steal, random_maps=_is_random(options.map)),
+        match=options.match or options.wins is not None,
+        wins=options.wins,
+        skill=options.skill,
+        bot_limit=options.bots or SEATS,
+    )
+
+
+def _is_random(map_name: str | None) -> bool:
+    """A file of that name comes first, as it does before a bundled map."""
+    return map_name == RANDOM and not os.path.isfile(RANDOM)
 
 
 def _login_name() -> str:
@@ -129,7 +152,16 @@ def _login_name() -> str:
         return "player"
 
 
-def _map(name: str | None, starting: bool) -> Layout | None:
+def _layout(options: argparse.Namespace, map_class: type[Map], starting: bool) -> Layout | None:
+    """See `entry.MapSource`."""
+    name = options.map
+    if _is_random(name):
+        if not starting:
+            return None
+        from goldchase.generate import random_map
+
+        rows, cols = getattr(map_class, "best_size", Map.best_size)()
+        return random_map(rows, cols, Random(options.seed))
     if starting or (name is not None and not catalog.is_fifo(name)):
         return catalog.load(name)
     return None

@@ -1,10 +1,10 @@
-"""What keys mean. A key becomes a rule to apply; a half-typed message is not game state."""
+"""What keys mean. A key becomes a rule to apply, or a change to what only this player sees."""
 
 from functools import partial
 from typing import NamedTuple
 
 from goldchase import board, rules
-from goldchase.state import EVERYONE, MAX_MESSAGE
+from goldchase.state import MAX_MESSAGE, SKILLS
 from goldchase.terminal import keys
 from goldchase.terminal.signals import Quit
 from goldchase.terminal.text import harmless
@@ -17,11 +17,24 @@ STEPS = {
 }
 DIRECTIONS = {key: direction for direction, bound in STEPS.items() for key in bound}
 
+# Commands that a Map may return in place of a key. Each is longer than one character, so no byte
+# that a test driver sends can be one.
+MATCH, FREE_PLAY = "match", "free play"
+ADD_BOT, REMOVE_BOT = "add bot", "remove bot"
+SET_SKILL = {skill: f"{skill} bots" for skill in SKILLS}
+SET_WINS = {wins: f"first to {wins}" for wins in (1, 3, 5, 7, 10)}
+
 _RULES: dict[str, rules.Rule] = {
     **{key: partial(rules.move, direction) for key, direction in DIRECTIONS.items()},
-    "r": rules.restart,
+    "r": rules.ready,
+    MATCH: rules.match.open_lobby,
+    FREE_PLAY: rules.match.close_lobby,
+    REMOVE_BOT: lambda game, _seat: rules.remove_bot(game),
+    **{command: partial(rules.set_skill, skill) for skill, command in SET_SKILL.items()},
+    **{command: partial(rules.match.set_wins, wins) for wins, command in SET_WINS.items()},
 }
 _DIGITS = tuple("12345")
+_CTRL_U = "\x15"
 
 
 class Draft(NamedTuple):
@@ -65,7 +78,7 @@ def press(mode: Mode, key: str, seated: bool) -> tuple[Mode, rules.Rule | None]:
 
 
 def _edit(draft: Draft, key: str) -> tuple[Mode, rules.Rule | None]:
-    to, text = draft
+    to, text = draft.to, draft.text
     if key == keys.ESCAPE or (key in (keys.ENTER, keys.BACKSPACE) and to is None):
         return PLAYING, None
     if to is None:
@@ -73,10 +86,10 @@ def _edit(draft: Draft, key: str) -> tuple[Mode, rules.Rule | None]:
     if key == keys.ENTER:
         if not text.strip():
             return PLAYING, None
-        return Mode(sent=draft), partial(rules.say, 1 << to - 1 if to else EVERYONE, text)
+        return Mode(sent=draft), partial(rules.say, to - 1 if to else None, text)
     if key == keys.BACKSPACE:
         text = text[:-1]
-    elif key == "\x15":  # Ctrl-U
+    elif key == _CTRL_U:
         text = ""
     elif len(key) == 1 and len(text) < MAX_MESSAGE:
         text += " " if key == keys.TAB else harmless(key)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from goldchase import catalog
 from goldchase.board import Layout
 from goldchase.errors import Refused
-from goldchase.room import backend, door
+from goldchase.room import backend, entry
 from goldchase.terminal import signals
 from goldchase.terminal.text import harmless
 
@@ -23,19 +23,24 @@ def lines() -> Iterator[str]:
     maps = {name: catalog.load(path) for name, path in catalog.bundled().items()}
     for name in sorted(maps, key=lambda name: len(maps[name].walls)):
         yield f"  {name:10} {_facts(maps[name])}{' (default)' * (name == catalog.DEFAULT)}"
+    yield f"  {'random':10} made to fit the window, and anew for each round of a match"
 
 
 def _room(key: str) -> list[str]:
     try:
-        found = door.look(key)
+        found = entry.look(key)
     except Refused as trouble:
         return [f"  (a room that cannot be read: {trouble})"]
     if found is None:
         return []
-    setup, seats = found
-    return [f"  {setup.name}: {_facts(setup.layout)}{', stealing' * setup.steal}"] + [
-        f"    {index + 1} {seat.name}, {seat.wins} won" for index, seat in enumerate(seats) if seat
-    ]
+    setup, status = found
+    facts = [_facts(setup.layout)]
+    facts += ["random maps"] * setup.options.random_maps + ["stealing"] * setup.options.steal
+    if status.match:
+        facts.append(f"a match to {status.match.wins_needed}")
+    seats = enumerate(status.seats, 1)
+    players = [f"    {number} {seat.name}, {seat.wins} won" for number, seat in seats if seat]
+    return [f"  {setup.name}: {', '.join(facts)}", *players]
 
 
 def _facts(layout: Layout) -> str:

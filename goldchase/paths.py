@@ -1,10 +1,13 @@
-"""Shortest ways through a mine."""
+"""Shortest ways across a board."""
 
 from collections.abc import Iterable
 
 from goldchase.board import Grid
 
-_GOAL, _SHUT = 1, 0xFF
+FAR = 10**7
+"""The distance to a square that cannot be reached."""
+
+_GOAL, _BLOCKED = 1, 0xFF
 
 
 def shortest(grid: Grid, start: int, goals: Iterable[int], avoid: Iterable[int] = ()) -> list[int]:
@@ -17,7 +20,7 @@ def shortest(grid: Grid, start: int, goals: Iterable[int], avoid: Iterable[int] 
     for square in goals:
         cells[grid.cell(square)] = _GOAL
     for square in (*avoid, start):
-        cells[grid.cell(square)] = _SHUT
+        cells[grid.cell(square)] = _BLOCKED
     queue, marks = [grid.cell(start)], tuple(steps.items())
     for cell in queue:
         for step, mark in marks:
@@ -32,7 +35,27 @@ def shortest(grid: Grid, start: int, goals: Iterable[int], avoid: Iterable[int] 
 def _trace(cells: bytearray, cell: int, steps: dict[int, int]) -> list[int]:
     back = {mark: step for step, mark in steps.items()}
     path = []
-    while cells[cell] != _SHUT:
+    while cells[cell] != _BLOCKED:
         path.append(cell)
         cell -= back[cells[cell]]
     return path
+
+
+class Distances:
+    """How many steps each square lies from the nearest of some starts: `distances[square]`."""
+
+    def __init__(self, grid: Grid, starts: Iterable[int]) -> None:
+        self._cell = grid.cell
+        self._steps = steps = [FAR] * len(grid.cells)
+        seen, stride = bytearray(grid.cells), grid.stride
+        queue = [grid.cell(square) for square in starts]
+        for cell in queue:
+            seen[cell], steps[cell] = 1, 0
+        for cell in queue:
+            for near in (cell - 1, cell + 1, cell - stride, cell + stride):
+                if not seen[near]:
+                    seen[near], steps[near] = 1, steps[cell] + 1
+                    queue.append(near)
+
+    def __getitem__(self, square: int) -> int:
+        return self._steps[self._cell(square)]

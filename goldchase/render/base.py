@@ -1,71 +1,10 @@
 """The Map interface, through which alone the game reaches its player."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple, NoReturn
 
-from goldchase.board import NOWHERE, SEATS
-from goldchase.controls import PLAYING, Mode
+from goldchase.view import View
 
-
-class Player(NamedTuple):
-    """A line of the roster."""
-
-    number: int
-    name: str
-    bot: bool
-    wins: int
-
-
-class Message(str):
-    """A notice that a player wrote, with who that was."""
-
-    number: int
-    name: str
-
-
-class View:
-    """What a Map may know beyond the board. The game keeps it current; it is read-only."""
-
-    room: str = ""
-    steal: bool = False
-    has_gold: bool = True
-    """Whether the map hides any."""
-    exits: Sequence[int] = ()
-    """The squares from which the board can be left."""
-    watching: bool = False
-    number: int | None = None
-    """Our own; None for a spectator."""
-
-    changed: Sequence[int] | None = None
-    """In `drawMap`: the squares that differ from the board last drawn; None if any might."""
-    squares: Sequence[int] = (NOWHERE,) * SEATS
-    """Where players 1 to 5 stand; -1 for those not on the board."""
-
-    stamp: int = 0
-    """Goes up whenever one of the following changes."""
-    roster: Sequence[Player] = ()
-    round: int = 1
-    gold_left: int = 0
-    """Pieces on the board, of both kinds."""
-    carrier: int | None = None
-    """Who has the real gold, if we may know it."""
-    winner: int | None = None
-    stalled: bool = False
-    """Whether the game is waiting for a stopped player."""
-    mode: Mode = PLAYING
-
-    wait: Callable[[Sequence[int], float | None], Collection[int]] | None = None
-    """`wait(sources, timeout)` sleeps until one of those file descriptors (on Windows, handles)
-    has input, or another player acts, or the time is up. Its result holds the ready sources."""
-    objects: Sequence[tuple[str, str]] = ()
-    """The kind and the name of each system object that the room uses."""
-    report_locks: Callable[[Callable[[str, int], None]], None] | None = None
-    """Takes a function to call with "lock" or "unlock" and the shared board's CRC-32. That runs
-    under the lock, so it must not block."""
-
-    def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError("the view is read-only")
+__all__ = ["Map", "View"]
 
 
 class Map(ABC):
@@ -75,12 +14,21 @@ class Map(ABC):
     copy, so no method runs under the room's lock, and a slow Map holds up only its own player.
     """
 
+    keeps_pace = False
+    """Optional. In a match, the game holds a step that comes early until its time, and asks for
+    no key meanwhile. A Map that goes by `view.next_step` sets this, to have such a step dropped."""
+
     def __init__(self, board: memoryview, rows: int, cols: int, view: View | None = None) -> None:
         self.board, self.rows, self.cols, self.view = board, rows, cols, view or View()
 
     @classmethod  # noqa: B027
     def check(cls) -> None:
         """Optional. Raise `Refused` if this Map cannot work; it is called before joining."""
+
+    @classmethod
+    def best_size(cls) -> tuple[int, int]:
+        """Optional. The rows and columns that `goldchase random` is to give its maps."""
+        return 18, 78
 
     @abstractmethod
     def drawMap(self) -> None:

@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import select
 import struct
 import sys
 from contextlib import suppress
@@ -10,6 +9,9 @@ from contextlib import suppress
 from goldchase.errors import Refused
 from goldchase.render.base import Map, View
 from goldchase.terminal import signals
+
+if sys.platform != "win32":
+    from goldchase.terminal.waiting import readable
 
 KEYS, RECORDS = 3, 4
 EVENTS = "GOLDCHASE_EVENTS"
@@ -50,8 +52,8 @@ class TestMap(Map):
             for fd in (KEYS, RECORDS, self._events_fd or RECORDS):
                 msvcrt.setmode(fd, os.O_BINARY)
         else:
-            self._alarm, ring = os.pipe()
-            signals.wake(ring)
+            self._alarm, writing_end = os.pipe()
+            signals.wake(writing_end)
         if self._events_fd is not None and self.view.report_locks:
             self._events.append("offers notices locks objects\n")
             self._events += (f"object {kind} {name}\n" for kind, name in self.view.objects)
@@ -70,7 +72,7 @@ class TestMap(Map):
         if not self._decoded:  # It is not empty only if a byte has cut a character short.
             self._record(self.draws, self.notices)
             if sys.platform != "win32":
-                while KEYS not in select.select([KEYS, self._alarm], (), ())[0]:
+                while KEYS not in readable([KEYS, self._alarm], None):
                     os.read(self._alarm, 4096)
                     signals.release()
             if not (byte := os.read(KEYS, 1)):

@@ -1,4 +1,8 @@
-"""A room: one board that several processes share, and that outlives any one of them."""
+"""A room: one board that several processes share, and that outlives any one of them.
+
+`backend` is this system's `Connection` and `Notifier`, which `interface` declares, and its
+`running()`, which gives the keys of the rooms in which a person is alive.
+"""
 
 import sys
 

@@ -1,7 +1,9 @@
-"""How rooms and their occupants are known to the operating system."""
+"""How rooms, and the processes in them, are known to the operating system."""
 
 import os
 from zlib import crc32
+
+_PERSON, _ALWAYS_SET = 1, 2
 
 
 def key_of(room: str) -> str:
@@ -10,10 +12,10 @@ def key_of(room: str) -> str:
 
 
 def new_token(person: bool) -> int:
-    """A name for one stay in a room, unlike a pid never used again. It is never 0."""
-    return int.from_bytes(os.urandom(8)) & ~1 | 2 | person
+    """A random number that identifies a process. Unlike a pid it is not used again, nor is it 0."""
+    return int.from_bytes(os.urandom(8)) & ~_PERSON | _ALWAYS_SET | _PERSON * person
 
 
 def is_person(token: int) -> bool:
     """Only people keep a room open; bots and spectators do not."""
-    return bool(token & 1)
+    return bool(token & _PERSON)

@@ -4,26 +4,30 @@ Invariants:
 
 - Shared memory is changed only under the lock, and the lock is held only to copy and to apply a
   rule. All that a Map sees is the private copy. Others' plain steps are followed without the lock.
-- Taking the lock always means: finish a dead holder's commit, catch up, and clear the dead away.
+- Taking the lock always means: finish a dead holder's commit, catch up, and remove the dead.
   So a rule always sees a whole, current game, and dying is the same as leaving.
 - Signals are held by the caller, so nothing but SIGKILL and SIGSTOP arrives inside the lock.
 """
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from zlib import crc32
 
 from goldchase import rules
 from goldchase.board import FOOL
-from goldchase.deal import deal
-from goldchase.room import backend
+from goldchase.errors import Refused
+from goldchase.room.interface import Connection, Notifier
 from goldchase.room.segment import Damaged, Segment
-from goldchase.rules import Game, Outcome, Rule
-from goldchase.state import GALLERY, NOBODY, Notice, Setup, State
+from goldchase.rules import Game, Outcome, RoomRule, Rule
+from goldchase.rules.deal import Dealer
+from goldchase.state import NOBODY, SPECTATOR, Notice, State, Status
+from goldchase.words import counted
 
 PATIENCE = 1.0
 """Seconds to try for the lock before deciding that its holder has been stopped."""
+_PATIENCE_WHEN_STALLED = 0.01
 
 
 def attempts(seconds: float) -> Iterator[None]:
@@ -38,186 +42,224 @@ def attempts(seconds: float) -> Iterator[None]:
 
 
 class Room:
-    """A room that this process has open. `goldchase.room.door` makes them."""
+    """A room that this process has open. `goldchase.room.entry` makes them."""
 
     def __init__(
-        self, site: backend.Site, bells: backend.Bells, segment: Segment, setup: Setup, token: int
+        self, connection: Connection, notifier: Notifier, segment: Segment, token: int
     ) -> None:
-        self.site, self.bells, self.setup, self.token = site, bells, setup, token
-        self._segment = segment
+        self.connection, self.notifier, self.token = connection, notifier, token
+        self._segment, self.setup = segment, segment.setup
+        self._dealer = Dealer(self.setup)
         self.state = State()
-        self.board = bytearray(setup.layout.walls)
+        self.board = bytearray(self.setup.layout.walls)
         self.place = NOBODY
-        """Our seat; or GALLERY, or NOBODY."""
+        """Our seat; or SPECTATOR, or NOBODY."""
         self.stalled = False
-        """Whether the last try for the lock was in vain."""
+        """Whether the last try for the lock failed."""
         self.touched: list[int] | None = []
         """Squares of `board` that may have changed, or None for all. The reader resets it."""
         self.inbox: list[Notice] = []
         """Notices for us. The reader empties it."""
-        self.spy: Callable[[str, int], None] | None = None
+        self.lock_observer: Callable[[str, int], None] | None = None
         """Is told of each "lock" and "unlock", with a checksum of the shared board."""
-        self._must_ring = False
+        self._must_notify = False
 
-    def play(self, rule: Rule | None) -> None:
-        """Catch up with the others, and apply a rule if we have a seat. See `stalled`."""
-        self.bells.listen()
-        if rule is None and self._glance():
-            return
-        if rule is rules.restart:
+    def play(self, rule: Rule | None) -> float | None:
+        """Catch up with the others, apply a rule if we have a seat, and keep a match going.
+
+        Returns when to try again, if the rule was a step that came early. See also `stalled`.
+        """
+        self.notifier.poll()
+        if rule is rules.ready:
             self.play(None)
-            self.prepare_round()
-        if self.lock(0.01 if self.stalled else PATIENCE):
+            if self._has_seat():
+                self.rehearse(lambda game: rules.ready(game, self.place))
+        retry_at = None
+        if (rule or not self._catch_up_without_lock()) and self.lock():
             try:
-                if rule and self.place not in (GALLERY, NOBODY):
-                    self.apply(rule(Game(self.setup, self.state, self.board), self.place))
+                retry_at = self.apply_own(rule) if rule else None
             finally:
                 self.unlock()
+        if self.state.status.match and not self.stalled:
+            self._keep_time(self.state.status.match.deadline)
+        return retry_at
 
-    def prepare_round(self) -> None:
-        """If a round may be about to start, do the slow part now, outside the lock."""
-        if self.state.winner != NOBODY:
-            deal(self.setup, self.state.round + 1)
+    def rehearse(self, rule: RoomRule) -> None:
+        """Try a rule on the private copy, so that any deal it needs is made outside the lock."""
+        with suppress(Refused):
+            rule(self._game())
 
     def leave(self) -> None:
-        """Go, and remove the room if we were its last person. A stalled room sees a death."""
-        self.bells.listen()
-        if self.place != NOBODY and self.lock(0.01 if self.stalled else PATIENCE):
+        """Go, and remove the room if we were its last person.
+
+        If the lock cannot be had, the others take our going for a death, which comes to the same.
+        """
+        self.notifier.poll()
+        if self.place != NOBODY and self.lock():
             try:
-                self.enact(partial(rules.depart, self.token))
-                self.bells.close()
+                self.apply(partial(rules.depart, self.token))
+                self.notifier.close()
             finally:
                 self.unlock()
-        self.bells.close()
-        tidy(self.site)
+        self.notifier.close()
+        disconnect(self.connection)
 
-    def lock(self, patience: float) -> bool:
+    def lock(self, patience: float | None = None) -> bool:
         """Take the lock and bring the game up to date; or give up after `patience` seconds."""
-        locked = self.site.try_lock() or any(self.site.try_lock() for _ in attempts(patience))
-        self.stalled = not locked
-        if not locked:
-            return False
+        if not self.connection.try_lock():
+            patience = patience or (_PATIENCE_WHEN_STALLED if self.stalled else PATIENCE)
+            if not any(self.connection.try_lock() for _ in attempts(patience)):
+                self.stalled = True
+                return False
+        self.stalled = False
         try:
             self._catch_up()
-            if self.spy:
-                self.spy("lock", crc32(self._segment.board(self.state)))
-            if self.bells.dead:
-                self.clear_dead()
+            if self.lock_observer:
+                self.lock_observer("lock", crc32(self._segment.board(self.state)))
+            if self.notifier.dead:
+                self.remove_dead()
         except BaseException:
-            self.site.unlock()
+            self.connection.unlock()
             raise
         return True
 
     def unlock(self) -> None:
         """Give the lock back, and wake the others if we changed anything."""
-        if self.spy:
-            self.spy("unlock", crc32(self._segment.board(self.state)))
-        self.site.unlock()
-        if self._must_ring:
-            self._must_ring = False
-            self.bells.ring()
+        if self.lock_observer:
+            self.lock_observer("unlock", crc32(self._segment.board(self.state)))
+        self.connection.unlock()
+        if self._must_notify:
+            self._must_notify = False
+            self.notifier.notify()
 
-    def knock(self) -> None:
-        """Make the others queue for the lock, which we hold, before we join.
+    def announce_join(self) -> None:
+        """Before we join, make the others wait for the lock, which we hold.
 
-        They do not follow our bell yet. Were we to die halfway, nothing else would wake them.
+        They do not follow us yet, so if we died halfway through joining, nothing would wake them
+        to repair the room. A changed status sends them for the lock, which they get at our death.
         """
-        self.apply((self.state._replace(knocks=self.state.knocks + 1), ()))
-        self.bells.ring()
+        count = self.state.status.join_attempts + 1
+        self._commit(Outcome(self.state.with_status(join_attempts=count)))
+        self.notifier.notify()
 
-    def clear_dead(self) -> None:
+    def remove_dead(self) -> None:
         """Take those who are known to have died out of the game. The lock is held."""
-        for token in list(self.bells.dead):
-            self.bells.bury(token)
-            self.enact(partial(rules.depart, token))
+        for token in list(self.notifier.dead):
+            self.notifier.clean_up_after(token)
+            self.apply(partial(rules.depart, token))
 
-    def enact(self, rule: Callable[[Game], Outcome]) -> None:
+    def apply(self, rule: RoomRule) -> None:
         """Apply a rule that needs no seat. The lock is held."""
-        self.apply(rule(Game(self.setup, self.state, self.board)))
+        self._commit(rule(self._game()))
 
-    def apply(self, outcome: Outcome) -> None:
-        """Commit what a rule has decided. The lock is held."""
-        state, notices = outcome
-        own = []
-        for notice in notices:
-            if self.place != NOBODY and notice.to == 1 << self.place:
-                own.append(notice)
+    def apply_own(self, rule: Rule) -> float | None:
+        """Apply a rule for our seat, if we have one. The lock is held."""
+        if not self._has_seat():
+            return None
+        outcome = rule(self._game(), self.place)
+        self._commit(outcome)
+        return outcome.retry_at
+
+    def _has_seat(self) -> bool:
+        return self.place not in (SPECTATOR, NOBODY)
+
+    def _game(self) -> Game:
+        return Game(self.setup, self.state, self.board, self._dealer, time.monotonic())
+
+    def _keep_time(self, deadline: float | None) -> None:
+        """Move the match on if its deadline has passed. Whoever gets here first does it."""
+        if deadline is None or time.monotonic() < deadline:
+            return
+        self.rehearse(rules.match.tick)
+        if self.lock():
+            try:
+                self.apply(rules.match.tick)
+            finally:
+                self.unlock()
+
+    def _commit(self, outcome: Outcome) -> None:
+        state, own_notices = outcome.state, []
+        for notice in outcome.notices:
+            notice = notice._replace(deal=state.status.deals)
+            if self._has_seat() and notice.to == 1 << self.place:
+                own_notices.append(notice)
             else:
                 state = self._segment.post(state, notice)
-        if state is self.state:
-            return
-        moved = state.moved_since(self.state)
-        if state.round != self.state.round:
-            self._segment.lay(state, deal(self.setup, state.round).board)
-        self._segment.commit(state, moved)
-        self._must_ring = True
-        self._adopt(state, moved)
-        self.inbox += own
+        if state is not self.state:
+            if outcome.board is not None:
+                self._segment.store_deal(state, outcome.board)
+            moved = state.moved_since(self.state)
+            self._segment.commit(state, moved)
+            self._must_notify = True
+            self._adopt(state, moved)
+        self.inbox += own_notices
 
-    def _glance(self) -> bool:
-        """Catch up without the lock, if all that has happened is that players have stepped."""
-        if self.stalled or self.bells.dead or not self.site.is_whole():
+    def _catch_up_without_lock(self) -> bool:
+        """Catch up, if all that has happened is that players have stepped."""
+        if self.stalled or self.notifier.dead or self.connection.is_truncated():
             return False
         try:
             state = self._segment.read()
         except Damaged:
             return False
-        if state[1:] != self.state[1:]:
+        if state.status is not self.state.status:
             return False
-        self._step_to(state, state.moved_since(self.state))
+        if state is not self.state:
+            self._adopt(state, state.moved_since(self.state))
         return True
 
     def _catch_up(self) -> None:
-        if not self.site.is_whole():
-            self.site.make_whole()
+        if self.connection.is_truncated():
+            self.connection.restore_size()
         try:
-            if self.site.abandoned:
+            if self.connection.holder_died:
                 self._segment.repair()
-                self._must_ring = True
+                self._must_notify = True
             state = self._segment.read()
         except Damaged:
             if self.place == NOBODY:
                 raise
-            self._segment.format(self.state, bytes(self.board))  # Our copy is a whole game.
-            self._must_ring = True
+            self._segment.rewrite(self.state, bytes(self.board))  # Our copy is a whole game.
+            self._must_notify = True
             return
         if state is not self.state:
             self._adopt(state, state.moved_since(self.state))
 
     def _adopt(self, state: State, moved: list[int]) -> None:
         """Make the private copy that of a committed state."""
-        old = self.state
-        if state[1:] == old[1:]:
-            self._step_to(state, moved)
-            return
-        fools_taken = sum(s in state.squares and bool(self.board[s] & FOOL) for s in set(moved))
-        self._step_to(state, moved)
-        if state.round != old.round or fools_taken != old.fools - state.fools:
-            self.board[:] = self._segment.board(state)  # More has changed than the states show.
-            self.touched = None
-        self._collect_mail(old)
-        self.place = state.company.place_of(self.token)
-        self.bells.follow(state.company.tokens)
-
-    def _step_to(self, state: State, moved: list[int]) -> None:
-        self.state, board = state, self.board
+        old, status, board = self.state.status, state.status, self.board
+        self.state = state
+        fools_taken = 0
         for square in moved:
-            board[square] = state.bits(square, board[square])
+            bits = state.bits(square, board[square])
+            fools_taken += bool(board[square] & FOOL and not bits & FOOL)
+            board[square] = bits
         if self.touched is not None:
             self.touched += moved
+        if status is old:
+            return
+        if status.deals != old.deals or fools_taken != old.fools - status.fools:
+            board[:] = self._segment.board(state)  # More has changed than the two states show.
+            self.touched = None
+        self._collect_notices(old)
+        self.place = status.place_of(self.token)
+        self.notifier.follow(status.tokens)
 
-    def _collect_mail(self, old: State) -> None:
+    def _collect_notices(self, old: Status) -> None:
         if self.place == NOBODY:
             return
-        before, now, bit = old.company, self.state.company, 1 << self.place
-        mail = [n for n in self._segment.notices(before.posted, now.posted) if n.to & bit]
-        if (missed := now.mail[self.place] - before.mail[self.place] - len(mail)) > 0:
-            plural = "s" * (missed > 1)
-            self.inbox.append(Notice(bit, f"You missed {missed} message{plural} while away."))
-        self.inbox += mail
+        status, bit = self.state.status, 1 << self.place
+        notices = [n for n in self._segment.notices(old.posted, status.posted) if n.to & bit]
+        missed = status.posted_to[self.place] - old.posted_to[self.place] - len(notices)
+        if missed > 0:
+            words = f"You missed {counted(missed, 'message')} while away."
+            self.inbox.append(Notice(bit, words, deal=status.deals))
+        self.inbox += notices
 
 
-def tidy(site: backend.Site) -> None:
-    """Close a site, removing the room if no person is left in it."""
-    any(site.try_tidy() for _ in attempts(PATIENCE))
-    site.close()
+def disconnect(connection: Connection) -> None:
+    """Close a connection, and remove the room if no person is left in it."""
+    for _ in attempts(PATIENCE):
+        if connection.try_unlink():
+            break
+    connection.close()

@@ -1,58 +1,46 @@
-"""The bytes of a room's segment.
+"""The bytes of a room's shared memory.
 
-    header | which slot is current | 2 state slots | notice ring | region | exits | 2 boards
+    header | which slot is current | 2 state slots | notice ring | set-up | 2 boards
 
 A writer may die between any two writes, so nothing that is in force is ever overwritten:
 
-1. New notices go into ring entries that no state counts yet, a new round into the board that is
+1. New notices go into ring entries that no state counts yet, a new deal into the board that is
    not in use, and the new state into the spare slot.
 2. One byte is written to make that slot current. This is the commit.
 3. The squares on which the two states differ are brought up to date on the board.
 
 A death before 2 leaves no trace. A death after it leaves only 3 undone, and 3 can be repeated.
 
-A slot holds the players' squares twice over, then the rest of the state behind its CRC-32. So a
-torn or damaged slot is always known, yet a plain step, which changes only squares, sums nothing.
+Each slot and each ring entry starts with the length and the CRC-32 of its contents, so one that is
+half written or damaged is always noticed.
 """
 
 import struct
-from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from mmap import mmap
 from zlib import crc32
 
-from goldchase.board import NOWHERE, ONLY_WALLS, SEATS, Layout
-from goldchase.state import (
-    MAX_MESSAGE,
-    MAX_NAME,
-    MAX_WATCHERS,
-    Company,
-    Notice,
-    Occupant,
-    Setup,
-    State,
-)
+from goldchase.board import NOWHERE, SEATS
+from goldchase.room.encoding import SCHEMA, decode, encode
+from goldchase.state import MAX_MESSAGE, Notice, Setup, State
 
-MAGIC, VERSION = b"GoldChas", 1
-MAX_ROOM_NAME = 64
+MAGIC = b"GoldChas"
+VERSION = (2 + SCHEMA) % 2**31
+"""Raise the number when this file's format changes. A record's new field changes it by itself."""
 KEPT_NOTICES = 127
-"""One less than the ring holds: the entry that is written next cannot be trusted."""
+"""One less than the ring holds, since the entry that is written next cannot be trusted."""
 
-_LABEL = struct.Struct("=8sI")  # The one part that every version keeps.
-_HEADER = struct.Struct(f"{_LABEL.format}5IQ?{4 * MAX_ROOM_NAME}sI")
-_SQUARES = struct.Struct(f"={SEATS}i")
-_FACTS = struct.Struct("=4i3I")
-_SEAT = struct.Struct(f"=Q{4 * MAX_NAME}s?I")
-_COUNTS = struct.Struct(f"={MAX_WATCHERS}QQ{SEATS + 1}Q")
-_NOTICE = struct.Struct(f"=B{4 * MAX_MESSAGE + 32}sb{4 * MAX_NAME}s")
-_SUM = 4
-_REST = _SUM + _FACTS.size + SEATS * _SEAT.size + _COUNTS.size
-_SLOT = 2 * _SQUARES.size + _REST
+_LABEL = struct.Struct("=8sI")  # The magic and the version, which every release keeps.
+_FRAME = struct.Struct("=II")  # A length and a CRC-32. The header has those of the set-up.
+_STEPS = struct.Struct(f"={SEATS}i{SEATS}d")  # The start of a slot; the status follows.
+_SLOT_SIZE = 8192
+_NOTICE_SIZE = 4 * MAX_MESSAGE + 480
 
-_CURRENT = _HEADER.size
+_CURRENT = _LABEL.size + _FRAME.size
 _SLOTS = _CURRENT + 1
-_RING = _SLOTS + 2 * _SLOT
-_REGION = _RING + (KEPT_NOTICES + 1) * _NOTICE.size
+_RING = _SLOTS + 2 * _SLOT_SIZE
+_SETUP = _RING + (KEPT_NOTICES + 1) * _NOTICE_SIZE
 
 
 class Damaged(Exception):
@@ -60,165 +48,153 @@ class Damaged(Exception):
 
 
 class OtherVersion(Exception):
-    """The segment was made by a release with another layout."""
+    """The segment was made by a release with another format."""
 
 
-def size(layout: Layout) -> int:
-    """The bytes that a room on this map needs."""
-    return _REGION + 4 * (len(layout.region) + len(layout.exits)) + 2 * len(layout.walls)
+def create(allocate: Callable[[int], mmap], setup: Setup) -> "Segment":
+    """A new room's segment, in memory of the size that it asks `allocate` for."""
+    encoded = encode(setup)
+    segment = Segment(allocate(_SETUP + len(encoded) + 2 * len(setup.layout.walls)), setup, encoded)
+    segment.rewrite(State(), setup.layout.walls)
+    return segment
 
 
-def read_setup(memory: mmap) -> Setup:
-    """What a room was started with. The segment may be longer than `size`."""
-    if len(memory) < _LABEL.size or _LABEL.unpack_from(memory)[0] != MAGIC:
+def attach(memory: mmap) -> "Segment":
+    """A running room's segment. The memory may be longer than was asked for."""
+    if len(memory) < _LABEL.size or memory[: len(MAGIC)] != MAGIC:
         raise Damaged
-    if _LABEL.unpack_from(memory)[1] != VERSION:
+    if memory[: _LABEL.size] != _LABEL.pack(MAGIC, VERSION):
         raise OtherVersion
-    if len(memory) < _REGION:
+    if len(memory) < _SETUP:
         raise Damaged
-    _, _, rows, cols, gold, floor, exits, seed, steal, name, _ = _HEADER.unpack_from(memory)
-    boards = _REGION + 4 * (floor + exits)
-    if boards + 2 * rows * cols > len(memory):
+    length, checksum = _FRAME.unpack_from(memory, _LABEL.size)
+    encoded = memory[_SETUP : _SETUP + length]
+    if not encoded or crc32(encoded) != checksum:
         raise Damaged
-    squares = array("I", memory[_REGION:boards])
-    walls = memory[boards : boards + rows * cols].translate(ONLY_WALLS)
-    layout = Layout(rows, cols, walls, gold, squares[:floor], squares[floor:])
-    setup = Setup(_text(name), layout, seed, steal)
-    if memory[: _HEADER.size] != _header(setup):
+    setup: Setup = decode(encoded)
+    if len(memory) < _SETUP + length + 2 * len(setup.layout.walls):
         raise Damaged
-    return setup
-
-
-def _header(setup: Setup) -> bytes:
-    layout = setup.layout
-    sizes = layout.rows, layout.cols, layout.gold, len(layout.region), len(layout.exits)
-    fields = MAGIC, VERSION, *sizes, setup.seed, setup.steal, setup.name.encode()
-    checksum = crc32(_HEADER.pack(*fields, 0) + layout.walls + _squares(layout))
-    return _HEADER.pack(*fields, checksum)
-
-
-def _squares(layout: Layout) -> bytes:
-    return array("I", layout.region).tobytes() + array("I", layout.exits).tobytes()
-
-
-def _text(field: bytes) -> str:
-    return field.rstrip(b"\0").decode(errors="replace")
+    return Segment(memory, setup, encoded)
 
 
 class Segment:
     """Reads and writes one room's memory."""
 
-    def __init__(self, memory: mmap, setup: Setup) -> None:
-        self.memory, self._setup = memory, setup
-        self._header = _header(setup)
+    def __init__(self, memory: mmap, setup: Setup, encoded_setup: bytes) -> None:
+        self._memory, self.setup = memory, setup
+        self._header = _LABEL.pack(MAGIC, VERSION) + _frame_of(encoded_setup)
         self._area = len(setup.layout.walls)
-        self._end = size(setup.layout)
-        self._boards = self._end - 2 * self._area, self._end - self._area
-        self._known = State()  # The last state read or written, and its slot.
-        self._slot = _pack(self._known)
+        self._boards = _SETUP + len(encoded_setup)
+        # The latest state and its bytes, so that a plain step need not encode or decode the status.
+        self._state, self._steps, self._status = State(), b"", b""
 
-    def format(self, state: State, board: bytes) -> None:
+    def rewrite(self, state: State, board: bytes) -> None:
         """Write everything anew, but for the notices."""
-        self.memory[_REGION : self._end] = _squares(self._setup.layout) + 2 * board
-        self.memory[_SLOTS:_RING] = 2 * _pack(state)
-        self.memory[:_SLOTS] = self._header + b"\0"
+        self._memory[_SETUP : self._boards + 2 * self._area] = encode(self.setup) + 2 * board
+        self._remember(state)
+        for slot in (0, 1):
+            self._write(_SLOTS + slot * _SLOT_SIZE, _SLOT_SIZE, self._steps + self._status)
+        self._memory[:_SLOTS] = self._header + b"\0"
 
     def read(self) -> State:
-        """The state in force. It checks what it reads, so it alone does not need the lock."""
-        top = self.memory[:_RING]
-        if not top.startswith(self._header):
+        """The state in force. It checks what it reads, so it alone does not need the lock.
+
+        Parts of the state that have not changed are the same objects as before.
+        """
+        current = self._memory[_CURRENT]
+        if current > 1 or self._memory[:_CURRENT] != self._header:
             raise Damaged
-        start = _SLOTS + top[_CURRENT] * _SLOT
-        slot = top[start : start + _SLOT]
-        if slot != self._slot:
-            squares = slot[: _SQUARES.size]
-            if slot == 2 * squares + self._slot[-_REST:]:
-                self._known = self._known.with_squares(_SQUARES.unpack(squares))
-            else:
-                self._known = _unpack(slot)
-            self._slot = slot
-        return self._known
+        contents = self._read(_SLOTS + current * _SLOT_SIZE, _SLOT_SIZE)
+        steps, status = contents[: _STEPS.size], contents[_STEPS.size :]
+        if status != self._status:
+            self._state = _decode_state(contents)
+        elif steps != self._steps:
+            numbers = _STEPS.unpack(steps)
+            self._state = State(self._state.status, numbers[:SEATS], numbers[SEATS:])
+        self._steps, self._status = steps, status
+        return self._state
 
     def board(self, state: State) -> bytes:
         """A copy of this state's board."""
-        start = self._boards[state.round % 2]
-        return self.memory[start : start + self._area]
+        start = self._board_start(state)
+        return self._memory[start : start + self._area]
 
     def notices(self, start: int, stop: int) -> list[Notice]:
         """Those of the notices with these numbers that the ring still holds."""
-        numbers = range(max(start, stop - KEPT_NOTICES), stop)
-        entries = (_NOTICE.unpack_from(self.memory, _entry(number)) for number in numbers)
-        return [Notice(to, _text(text), seat, _text(name)) for to, text, seat, name in entries]
+        found = []
+        for number in range(max(start, stop - KEPT_NOTICES), stop):
+            with suppress(Damaged):
+                found.append(decode(self._read(_ring_entry(number), _NOTICE_SIZE)))
+        return found
 
     def post(self, state: State, notice: Notice) -> State:
         """Store one notice, and return the state that publishes it once committed."""
-        company = state.company
-        fields = notice.to, notice.text.encode(), notice.speaker, notice.name.encode()
-        _NOTICE.pack_into(self.memory, _entry(company.posted), *fields)
-        mail = tuple(count + (notice.to >> place & 1) for place, count in enumerate(company.mail))
-        return state._replace(company=company._replace(posted=company.posted + 1, mail=mail))
+        status = state.status
+        self._write(_ring_entry(status.posted), _NOTICE_SIZE, encode(notice))
+        counts = (count + (notice.to >> place & 1) for place, count in enumerate(status.posted_to))
+        return state.with_status(posted=status.posted + 1, posted_to=tuple(counts))
 
-    def lay(self, state: State, board: bytes) -> None:
-        """Store the board for a state that starts a round, before it is committed."""
-        start = self._boards[state.round % 2]
-        self.memory[start : start + self._area] = board
-        self._settle(state, (*state.squares, state.gold))
+    def store_deal(self, state: State, board: bytes) -> None:
+        """Store the board for a state that has a new deal, before that is committed."""
+        start = self._board_start(state)
+        self._memory[start : start + self._area] = board
+        squares = (*state.squares, state.status.gold)
+        self._update_board(state, [square for square in squares if square != NOWHERE])
 
     def commit(self, state: State, moved: Iterable[int]) -> None:
         """Put a state in force, and update the squares that it has `moved` anything to or from."""
-        if state[1:] == self._known[1:]:
-            slot = 2 * _SQUARES.pack(*state.squares) + self._slot[-_REST:]
-        else:
-            slot = _pack(state)
-        self._known, self._slot = state, slot
-        spare = 1 - self.memory[_CURRENT]
-        start = _SLOTS + spare * _SLOT
-        self.memory[start : start + _SLOT] = slot
-        self.memory[_CURRENT] = spare
-        self._settle(state, moved)
+        self._remember(state)
+        spare = 1 - self._memory[_CURRENT]
+        self._write(_SLOTS + spare * _SLOT_SIZE, _SLOT_SIZE, self._steps + self._status)
+        self._memory[_CURRENT] = spare
+        self._update_board(state, moved)
 
     def repair(self) -> None:
         """Finish the commit of a writer who died."""
         state = self.read()
-        start = _SLOTS + (1 - self.memory[_CURRENT]) * _SLOT
+        spare = 1 - self._memory[_CURRENT]
         try:
-            before = _unpack(self.memory[start : start + _SLOT])
+            before = _decode_state(self._read(_SLOTS + spare * _SLOT_SIZE, _SLOT_SIZE))
         except Damaged:
             return  # It died while filling the spare slot, so it had committed nothing.
-        self._settle(state, state.moved_since(before))
+        self._update_board(state, state.moved_since(before))
 
-    def _settle(self, state: State, squares: Iterable[int]) -> None:
-        memory, start = self.memory, self._boards[state.round % 2]
+    def _remember(self, state: State) -> None:
+        if state.status is not self._state.status or not self._status:
+            self._status = encode(state.status)
+        self._state, self._steps = state, _STEPS.pack(*state.squares, *state.next_steps)
+
+    def _board_start(self, state: State) -> int:
+        return self._boards + state.status.deals % 2 * self._area
+
+    def _update_board(self, state: State, squares: Iterable[int]) -> None:
+        memory, start = self._memory, self._board_start(state)
         for square in squares:
-            if square != NOWHERE:
-                memory[start + square] = state.bits(square, memory[start + square])
+            memory[start + square] = state.bits(square, memory[start + square])
 
+    def _write(self, start: int, size: int, contents: bytes) -> None:
+        framed = _frame_of(contents) + contents
+        if len(framed) > size:
+            raise OverflowError(f"{len(framed)} bytes do not fit the segment's {size}")
+        self._memory[start : start + len(framed)] = framed
 
-def _entry(number: int) -> int:
-    return _RING + number % (KEPT_NOTICES + 1) * _NOTICE.size
-
-
-def _pack(state: State) -> bytes:
-    company = state.company
-    seats = (seat or Occupant(0, "") for seat in company.seats)
-    watchers = (*company.watchers, *[0] * MAX_WATCHERS)[:MAX_WATCHERS]
-    rest = (
-        _FACTS.pack(*state[2:])
-        + b"".join(_SEAT.pack(token, name.encode(), bot, wins) for token, name, bot, wins in seats)
-        + _COUNTS.pack(*watchers, company.posted, *company.mail)
-    )
-    return 2 * _SQUARES.pack(*state.squares) + crc32(rest).to_bytes(_SUM) + rest
-
-
-def _unpack(slot: bytes) -> State:
-    squares, rest = slot[: _SQUARES.size], slot[_SUM - _REST :]
-    if len(slot) != _SLOT or slot != 2 * squares + crc32(rest).to_bytes(_SUM) + rest:
+    def _read(self, start: int, size: int) -> bytes:
+        length, checksum = _FRAME.unpack_from(self._memory, start)
+        if 0 < length <= size - _FRAME.size:
+            contents = self._memory[start + _FRAME.size : start + _FRAME.size + length]
+            if crc32(contents) == checksum:
+                return contents
         raise Damaged
-    seats = tuple(
-        Occupant(token, _text(name), bot, wins) if token else None
-        for token, name, bot, wins in _SEAT.iter_unpack(rest[_FACTS.size : -_COUNTS.size])
-    )
-    counts = _COUNTS.unpack(rest[-_COUNTS.size :])
-    watchers = tuple(filter(None, counts[:MAX_WATCHERS]))
-    company = Company(seats, watchers, counts[MAX_WATCHERS], counts[MAX_WATCHERS + 1 :])
-    return State(_SQUARES.unpack(squares), company, *_FACTS.unpack_from(rest))
+
+
+def _frame_of(contents: bytes) -> bytes:
+    return _FRAME.pack(len(contents), crc32(contents))
+
+
+def _ring_entry(number: int) -> int:
+    return _RING + number % (KEPT_NOTICES + 1) * _NOTICE_SIZE
+
+
+def _decode_state(contents: bytes) -> State:
+    numbers = _STEPS.unpack_from(contents)
+    return State(decode(contents[_STEPS.size :]), numbers[:SEATS], numbers[SEATS:])

@@ -1,31 +1,22 @@
 import signal
+from random import Random
 
 import pytest
 
-from goldchase import rules
-from goldchase.board import FOOL, GOLD, NOWHERE
-from goldchase.controls import DIRECTIONS
-from goldchase.render.base import View
-from goldchase.render.bot_map import BotMap
-from goldchase.state import NOBODY
-from tests.support.rooms import audit, eventually, leftovers
+from goldchase.board import NOWHERE
+from goldchase.state import SKILLS
+from tests.support.rooms import eventually, leftovers, status_of
 from tests.support.seeded import Script
+from tests.support.simulation import NEAREST_FIRST, PaperBot, play_rounds
 
 
 def paper_bot(script, number):
-    """A bot without its pauses. Each call plays one step."""
-    board, view = bytearray(script.game.board), View()
-    bot = BotMap(memoryview(board), script.layout.rows, script.layout.cols, view)
+    """Each call plays one step, however long the bot pauses first."""
+    bot = PaperBot(script, number, Random(0))
 
     def step():
-        setup, state, real = script.game
-        board[:] = bytes(bits & ~GOLD | FOOL if bits & GOLD else bits for bits in real)
-        known = state.carrier != NOBODY and (setup.steal or state.carrier == number - 1)
-        vars(view).update(number=number, steal=setup.steal, exits=setup.layout.exits)
-        vars(view).update(squares=state.squares, carrier=state.carrier + 1 if known else None)
-        script.apply(
-            rules.move(DIRECTIONS[bot.step(script.square(number))], script.game, number - 1)
-        )
+        while not bot.act():
+            script.now = bot.due
 
     return step
 
@@ -42,14 +33,14 @@ def steps_until(step, condition, most):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_bot_wins_by_itself(name, seed):
     script = Script(name, seed)
-    assert steps_until(paper_bot(script, 1), lambda: script.state.winner == 0, 800)
+    assert steps_until(paper_bot(script, 1), lambda: script.status.winner, 800)
 
 
 def test_a_bot_pursues_the_carrier():
     script = Script("maze", 1, players=2, steal=True)
     script.take_gold(2)
     shortest = Script("maze", 1, players=2, steal=True).walk(1, script.square(2))
-    assert steps_until(paper_bot(script, 1), lambda: script.state.carrier == 0, 300) == len(
+    assert steps_until(paper_bot(script, 1), lambda: script.status.carrier == 0, 300) == len(
         shortest
     )
 
@@ -57,8 +48,7 @@ def test_a_bot_pursues_the_carrier():
 @pytest.mark.parametrize(("steal", "way_out"), [(False, 9), (True, 17)])
 def test_a_bot_flees_from_a_thief_in_its_way(map_file, steal, way_out):
     script = Script(map_file(1, "*" * 9, " " * 9, "*" * 9), 1, players=2, steal=steal)
-    squares = (12, 10, NOWHERE, NOWHERE, NOWHERE)
-    script.apply((script.state._replace(squares=squares, gold=NOWHERE, carrier=0), ()))
+    script.arrange(12, 10, gold=NOWHERE, carrier=0)
     steps_until(paper_bot(script, 1), lambda: script.square(1) in script.layout.exits, 6)
     assert script.square(1) == way_out
 
@@ -66,8 +56,21 @@ def test_a_bot_flees_from_a_thief_in_its_way(map_file, steal, way_out):
 def test_a_bot_takes_gold_that_fell_under_its_feet():
     script = Script("tiny", 1, players=2)
     script.take_fools_gold(2), script.take_gold(2), script.walk(2, script.square(1))
-    script.apply(rules.leave(script.game, 1))
-    assert steps_until(paper_bot(script, 1), lambda: script.state.carrier == 0, 9) == 2
+    script.leave(2)
+    assert steps_until(paper_bot(script, 1), lambda: script.status.carrier == 0, 9) == 2
+
+
+@pytest.mark.parametrize("skill", SKILLS)
+@pytest.mark.parametrize("name", ["tiny", "maze"])
+def test_bots_of_each_skill_finish_rounds_of_a_match(name, skill):
+    assert all(0 < played.seconds < 120 for played in play_rounds(name, [skill] * 3, 4))
+
+
+@pytest.mark.parametrize(
+    ("better", "worse"), [("normal", "easy"), ("hard", "normal"), ("hard", NEAREST_FIRST)]
+)
+def test_the_better_skill_wins_more(better, worse):
+    assert sum(played.winner == 0 for played in play_rounds("arena", [better, worse], 60)) > 33
 
 
 def test_a_real_bot_plays_every_round(puppet, map_file):
@@ -87,7 +90,7 @@ def test_bots_are_topped_up_make_way_and_outlive_whoever_started_them(room, pupp
     assert (third.seen.number, third.seen.bots) == (5, [2, 3])
     first.quit()
     third.expect(lambda seen: seen.players == [2, 3, 4, 5])
-    assert len(audit(room)[0].company.bots) == 2
+    assert len(status_of(room).bot_seats) == 2
 
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])

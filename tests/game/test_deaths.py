@@ -7,7 +7,7 @@ import pytest
 
 from goldchase.board import GOLD
 from tests.support.puppet import ARM, Trap
-from tests.support.rooms import audit, eventually, leftovers
+from tests.support.rooms import audit, eventually, leftovers, status_of
 from tests.support.seeded import Script
 
 GAME = ("tiny", "--seed", 5)
@@ -21,7 +21,7 @@ def every_step(scenario):
 
 def carries_on(room, survivor, puppet):
     """Without a key being pressed, the survivor is alone on a sound board with a free seat."""
-    eventually(lambda: len(audit(room)[0].company.tokens) == 1, "the seat to be freed")
+    eventually(lambda: len(status_of(room).tokens) == 1, "the seat to be freed")
     _, board = audit(room)
     seen = survivor.expect(lambda seen: seen.board == board and seen.players == [1])
     assert sum(bool(bits & GOLD) for bits in seen.board) == (seen.winner is None)
@@ -99,7 +99,7 @@ def test_repairing_after_anothers_death(room, puppet):
 
     def scenario(step):
         survivor, victim = puppet(*GAME), puppet(trap=Trap(step))
-        first = puppet(trap=Trap("_settle"))  # Committed, but with the board still to update.
+        first = puppet(trap=Trap("_update_board"))  # Committed, but with the board still to update.
         first.play(keys[:-1])
         survivor.play(), victim.play()
         survivor.signal(signal.SIGSTOP)

@@ -8,17 +8,20 @@ LAYERS = [
     ["errors", "terminal", "words"],
     ["board"],
     ["state", "mapfile", "paths"],
-    ["deal", "generate", "catalog", "command"],
-    ["rules", "maptool"],
-    ["controls", "room"],
-    ["render", "bots", "listing"],
+    ["generate"],
+    ["rules", "catalog", "command"],
+    ["controls", "room", "maptool"],
+    ["view"],
+    ["bots", "standings", "listing"],
+    ["render"],
+    ["presenter"],
     ["game"],
     ["cli"],
     ["__main__"],
 ]
 """A part of `goldchase` imports only from itself and from earlier rows."""
 
-PURE = ["board", "state", "mapfile", "paths", "deal", "rules"]
+PURE = ["board", "state", "mapfile", "paths", "rules/*", "view", "bots/brain", "bots/tactics"]
 
 
 def test_the_games_imports_run_one_way():
@@ -30,5 +33,8 @@ def test_the_games_imports_run_one_way():
 
 @pytest.mark.parametrize("module", PURE)
 def test_the_pure_modules_import_nothing_that_does_io(module):
-    allowed = {"array", "collections", "goldchase", "itertools", "random", "re", "typing"}
-    assert {name.split(".")[0] for name in imports(ROOT / "goldchase" / f"{module}.py")} <= allowed
+    allowed = {"array", "collections", "functools", "itertools", "random", "re", "typing"}
+    paths = list((ROOT / "goldchase").glob(f"{module}.py"))
+    assert paths
+    for path in paths:
+        assert {name.split(".")[0] for name in imports(path)} <= {"goldchase", *allowed}

@@ -1,4 +1,4 @@
-"""The POSIX lock by itself. Two sites in one process exclude each other as two processes do."""
+"""The POSIX lock by itself. Two connections in one process behave as two processes do."""
 
 import fcntl
 import os
@@ -16,10 +16,10 @@ def attach(room, stack, puppet):
     puppet("tiny")
 
     def attach():
-        site = backend.Site(names.key_of(room))
-        stack.callback(site.close)
-        assert site.attach()
-        return site
+        connection = backend.Connection(names.key_of(room))
+        stack.callback(connection.close)
+        assert connection.attach()
+        return connection
 
     return attach
 
@@ -42,7 +42,7 @@ def test_the_lock_is_the_semaphore(room, attach):
     assert not is_free(room) and not two.try_lock()
     one.unlock()
     assert is_free(room)
-    assert two.try_lock() and not two.abandoned
+    assert two.try_lock() and not two.holder_died
     two.unlock()
 
 
@@ -50,17 +50,17 @@ def test_a_lock_whose_holder_is_gone_is_taken_over(room, attach):
     one, two = attach(), attach()
     assert one.try_lock()
     one.close()
-    assert two.try_lock() and two.abandoned
+    assert two.try_lock() and two.holder_died
     two.unlock()
-    assert is_free(room) and not two.abandoned
+    assert is_free(room) and not two.holder_died
 
 
 def test_somebody_who_is_only_looking_holds_nobody_up(room, attach):
-    site = attach()
+    connection = attach()
     with open(segment_path(room)) as gate:
         fcntl.flock(gate, fcntl.LOCK_SH)
-        assert site.try_lock()
-        site.unlock()
+        assert connection.try_lock()
+        connection.unlock()
 
 
 def test_a_dead_players_fifo_is_removed_while_the_game_goes_on(room, puppet):

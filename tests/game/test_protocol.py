@@ -67,8 +67,8 @@ def test_a_round_from_start_to_the_next(three):
     assert not any(bits & (GOLD | FOOL) for bits in two.last.board)
     assert last_key(one, script.escape(1)) == (1, 1)
     assert two.press("hjkl") == (1, 1)
-    assert two.press(script.restart(2)) == one.press() == (1, 1)
-    assert one.last.board == two.last.board == script.game.board
+    assert two.press(script.ready(2)) == one.press() == (1, 1)
+    assert one.last.board == two.last.board == script.board
     assert one.notices == [
         "Fool's gold! Keep looking.",
         "You found the real gold! Now get out by an exit.",

@@ -8,7 +8,7 @@ import pytest
 
 from goldchase.board import GOLD
 from tests.support.puppet import ARM, FRENZY, QUIT_ARMED, Trap
-from tests.support.rooms import audit, eventually
+from tests.support.rooms import audit, eventually, status_of
 from tests.support.seeded import Script
 
 
@@ -64,7 +64,7 @@ def test_of_two_who_reach_the_gold_together_one_gets_it(puppet):
         for player, keys in zip(players, ways, strict=True):
             player.send(keys[-1])
         for player in players:
-            player.expect(lambda seen, gold=script.state.gold: seen.board[gold] == 0b11)
+            player.expect(lambda seen, gold=script.status.gold: seen.board[gold] == 0b11)
         assert sum(player.seen.carrier is not None for player in players) == 1
         assert not any(bits & GOLD for bits in players[0].seen.board)
         for player in players:
@@ -75,10 +75,9 @@ def test_five_playing_flat_out_keep_the_board_sound(room, puppet):
     players = [puppet("tiny", "--steal") for _ in range(5)]
     for player in players:
         player.send(FRENZY)
-    eventually(lambda: audit(room)[0].round > 30, "thirty rounds")
-    state, _ = audit(room)
-    wins = sum(seat.wins for seat in state.company.seats)
-    assert wins == state.round - (state.winner < 0)
+    eventually(lambda: status_of(room).round > 30, "thirty rounds")
+    status = status_of(room)
+    assert sum(seat.wins for seat in status.seats) == status.round - (not status.winner)
 
 
 @pytest.fixture
@@ -141,7 +140,7 @@ def test_a_driver_that_stops_reading_blocks_only_its_own_player(drive, map_file)
     assert set(other.last.board) == {0, 2}
 
 
-def test_a_gate_that_was_removed_between_opening_and_locking_is_not_used(room, puppet):
+def test_a_lock_file_that_was_removed_between_opening_and_locking_is_not_used(room, puppet):
     late = puppet("tiny", trap=Trap("_try_flock", signal.SIGSTOP, armed=True), wait=False)
     late.wait_until_stopped()
     assert puppet("no-such-map", wait=False).wait() == 1

@@ -9,7 +9,7 @@ import pytest
 
 from goldchase.room import segment
 from tests.support.driver import GOLDCHASE
-from tests.support.rooms import ON_LINUX, audit, eventually, leftovers, segment_path
+from tests.support.rooms import ON_LINUX, audit, eventually, leftovers, segment_path, status_of
 
 linux = pytest.mark.skipif(not ON_LINUX, reason="the segment is a file only on Linux")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals, FIFOs or file modes")
@@ -43,7 +43,7 @@ def test_the_creator_may_leave_first(room, drive):
     one, two = drive("tiny"), drive()
     one.press("Q"), one.wait()
     assert drive().cols == two.cols == 11
-    assert [bool(seat) for seat in audit(room)[0].company.seats[:3]] == [True, True, False]
+    assert [bool(seat) for seat in status_of(room).seats[:3]] == [True, True, False]
 
 
 @posix
@@ -95,7 +95,7 @@ def test_what_is_no_map_is_refused_and_leaves_nothing(room, refusal, path):
 def test_odd_room_names_work(room, drive, name):
     name += room[-12:]
     players = [drive("tiny", f"--room={name}") for _ in range(2)]
-    assert len(audit(name)[0].company.tokens) == 2
+    assert len(status_of(name).tokens) == 2
     for player in players:
         player.press("Q"), player.wait()
     assert not leftovers(name)
@@ -158,14 +158,24 @@ def test_a_live_room_is_never_replaced_and_its_players_mend_it(room, drive, refu
 
 
 @linux
-def test_a_room_whose_files_were_deleted_plays_on_and_spares_its_successor(room, drive):
+def test_a_room_whose_files_were_deleted_plays_on_and_newcomers_are_told(room, drive, refusal):
     old = drive("tiny")
     for path in leftovers(room):
         os.unlink(path)
-    new = drive("arena")
+    assert "shared memory was deleted" in refusal("arena")
+    assert not leftovers(room)
     assert old.press("hjkl")[0]
-    old.press("Q"), old.wait()
-    assert drive().cols == new.cols == 62
+    old.process.kill(), old.wait()
+    assert drive("arena").cols == 62
+
+
+@linux
+def test_a_room_that_has_lost_only_its_fifos_is_not_replaced(room, drive, refusal):
+    drive("tiny")
+    for path in leftovers(room):
+        if path.startswith(segment_path(room) + "."):
+            os.unlink(path)
+    assert "shared memory was deleted" in refusal("--watch")
 
 
 @linux

@@ -5,73 +5,64 @@ from hypothesis import strategies as st
 from goldchase import rules
 from goldchase.board import DOWN, FOOL, LEFT, NOWHERE, RIGHT, UP
 from goldchase.errors import Refused
-from goldchase.state import NOBODY
+from goldchase.view import Message
 from tests.support.rooms import check_invariants
 from tests.support.seeded import Script
 
 WAYS = [UP, DOWN, LEFT, RIGHT]
 
 
-def arrange(script, *squares, **facts):
-    state = script.state._replace(squares=(*squares, *[NOWHERE] * (5 - len(squares))), **facts)
-    script.apply((state, ()))
-
-
-def move(script, player, way):
-    return script.apply(rules.move(way, script.game, player - 1))
-
-
 @pytest.mark.parametrize(("square", "way"), [(1, UP), (7, DOWN), (3, LEFT), (5, RIGHT), (0, LEFT)])
 def test_each_edge_stops_all_but_the_carrier(map_file, square, way):
     script = Script(map_file(1, "   ", "   ", "   "), 1, players=2)
-    arrange(script, square, square, gold=NOWHERE, carrier=1)
-    assert move(script, 1, way) == ()
+    script.arrange(square, square, gold=NOWHERE, carrier=1)
+    assert script.move(1, way) == ()
     assert script.square(1) == square
-    assert [notice.text for notice in move(script, 2, way)] == ["You Won!", "Player 2 won!"]
-    assert (script.square(2), script.state.winner) == (NOWHERE, 1)
-    assert [seat.wins for seat in script.state.company.seats[:2]] == [0, 1]
+    assert [Message(notice) for notice in script.move(2, way)] == ["You Won!", "Player 2 won!"]
+    assert (script.square(2), script.status.winner.seat) == (NOWHERE, 1)
+    assert [seat.wins for seat in script.status.seats[:2]] == [0, 1]
 
 
 @pytest.mark.parametrize(("way", "square"), [(UP, 1), (DOWN, 7), (LEFT, 3), (RIGHT, 4)])
 def test_steps_and_walls(map_file, way, square):
     script = Script(map_file(0, "   ", "  *", "   "), 1)
-    arrange(script, 4)
-    move(script, 1, way)
+    script.arrange(4)
+    script.move(1, way)
     assert script.square(1) == square
 
 
 @pytest.mark.parametrize("steal", [False, True])
 def test_stepping_on_the_carrier_steals_only_where_that_is_allowed(map_file, steal):
     script = Script(map_file(1, "    "), 1, players=3, steal=steal)
-    arrange(script, 0, 2, 1, gold=NOWHERE, carrier=1)
-    move(script, 1, RIGHT)
-    assert script.state.carrier == 1
-    move(script, 1, RIGHT)
-    assert (script.square(1), script.state.carrier) == (2, 0 if steal else 1)
+    script.arrange(0, 2, 1, gold=NOWHERE, carrier=1)
+    script.move(1, RIGHT)
+    assert script.status.carrier == 1
+    script.move(1, RIGHT)
+    assert (script.square(1), script.status.carrier) == (2, 0 if steal else 1)
 
 
 def test_nobody_moves_between_rounds_and_r_is_ignored_within_one():
     script = Script("tiny", 3, players=2)
     before = script.state
-    script.restart(1)
+    script.ready(1)
     assert script.state is before
     script.win(1)
     before = script.state
     for way in WAYS:
-        move(script, 2, way)
+        script.move(2, way)
     assert script.state is before
-    script.restart(2)
-    assert (script.state.round, script.state.winner) == (2, NOBODY)
-    assert script.state.company.seats[0].wins == 1
+    script.ready(2)
+    assert (script.status.round, script.status.winner) == (2, None)
+    assert script.status.seats[0].wins == 1
 
 
 def test_a_person_joining_starts_the_next_round_and_a_bot_does_not():
     script = Script("tiny", 3)
     script.win(1)
     assert script.join(bot=True) == ()
-    assert script.state.round == 1
+    assert script.status.round == 1
     assert [notice.to & 0b111 for notice in script.join()] == [0b011]
-    assert script.state.round == 2
+    assert script.status.round == 2
 
 
 def test_the_lowest_free_seat_and_no_sixth():
@@ -79,9 +70,9 @@ def test_the_lowest_free_seat_and_no_sixth():
     with pytest.raises(Refused, match="full"):
         script.join()
     for seat in (3, 1):
-        script.apply(rules.leave(script.game, seat))
+        script.leave(seat + 1)
     script.join()
-    assert [bool(seat) for seat in script.state.company.seats] == [True, True, True, False, True]
+    assert [bool(seat) for seat in script.status.seats] == [True, True, True, False, True]
 
 
 def test_the_bot_that_makes_way_is_not_the_carrier():
@@ -89,7 +80,7 @@ def test_the_bot_that_makes_way_is_not_the_carrier():
     script.join(bot=True), script.join(bot=True)
     script.take_gold(5)
     script.apply(rules.make_way(script.game))
-    assert script.state.company.bots == [4]
+    assert script.status.bot_seats == [4]
 
 
 @given(st.integers(0, 7), st.integers(0, 99))
@@ -97,16 +88,16 @@ def test_the_deal_hides_the_count_and_spreads_the_players(tmp_path_factory, gold
     path = tmp_path_factory.mktemp("maps") / "map.txt"
     path.write_text(f"{gold}\n    * \n    **\n")
     script = Script(path, seed, players=5)
-    check_invariants(*script.game)
-    assert script.game.board.count(FOOL) == max(gold - 1, 0)
+    check_invariants(script.setup, script.state, script.board)
+    assert script.board.count(FOOL) == max(gold - 1, 0)
     assert len(set(script.state.squares)) == min(5, 8 - gold)
-    assert script.state.gold not in script.state.squares
+    assert script.status.gold not in script.state.squares
 
 
 @pytest.mark.parametrize("gold", [1, 3])
 def test_the_real_gold_and_a_newcomer_can_be_anywhere(map_file, gold):
     scripts = [Script(map_file(gold, "     "), seed, players=2) for seed in range(60)]
-    assert {script.state.gold for script in scripts} == set(range(5))
+    assert {script.status.gold for script in scripts} == set(range(5))
     assert {script.square(2) for script in scripts} == set(range(5))
 
 
@@ -124,16 +115,16 @@ def test_any_play_keeps_the_invariants(tmp_path_factory, steal, seed, actions):
     path.write_text("3\n   \n * \n   \n")
     script = Script(path, seed, players=4, steal=steal)
     for seat, action in actions:
-        seats = script.state.company.seats
+        seats = script.status.seats
         if not seats[seat]:
             script.join(bot=action != "join")
         elif action == "leave" and seats.count(None) < 4:
-            script.apply(rules.leave(script.game, seat))
+            script.leave(seat + 1)
         elif action == "r":
-            script.restart(seat + 1)
+            script.ready(seat + 1)
         elif action in WAYS:
-            move(script, seat + 1, action)
-        check_invariants(*script.game)
+            script.move(seat + 1, action)
+        check_invariants(script.setup, script.state, script.board)
 
 
 def test_each_arrival_is_a_new_draw():
@@ -141,7 +132,7 @@ def test_each_arrival_is_a_new_draw():
     for _ in range(5):
         script.join()
         landed.add(script.square(2))
-        script.apply(rules.leave(script.game, 1))
+        script.leave(2)
     assert len(landed) == 5
 
 
@@ -152,4 +143,4 @@ def test_the_gallery_has_ten_places():
     with pytest.raises(Refused, match="10 spectators"):
         rules.watch(110, script.game)
     script.apply(rules.depart(103, script.game))
-    assert 110 in rules.watch(110, script.game)[0].company.watchers
+    assert 110 in rules.watch(110, script.game).state.status.spectators

@@ -11,7 +11,7 @@ from tests.support import pty as keys
 from tests.support.driver import GOLDCHASE
 from tests.support.pty import Pty
 from tests.support.puppet import ARM, Trap
-from tests.support.rooms import ON_LINUX, audit, eventually, leftovers
+from tests.support.rooms import ON_LINUX, eventually, leftovers, status_of
 from tests.support.seeded import Script
 
 GAME = ("tiny", "--seed", "5")
@@ -20,7 +20,8 @@ TOP, LEFT = 4, 34
 
 
 def own_marker(pty):
-    rows, cols = range(1, pty.screen.lines), range(pty.screen.columns)
+    roster = next((row for row, line in enumerate(pty.lines) if line.strip()), 0)
+    rows, cols = range(roster + 1, pty.screen.lines), range(pty.screen.columns)
     cells = [(r, c) for r in rows for c in cols if pty.cell(r, c).reverse]
     lone = [(r, c) for r, c in cells if (r, c - 1) not in cells and (r, c + 1) not in cells]
     return lone[0] if len(lone) == 1 and pty.cell(*lone[0]).data.isdigit() else None
@@ -45,12 +46,13 @@ def test_two_people_play_rounds_against_each_other(terminal):
     ann.send(script.take_gold(1))
     ann.expect("You carry the real gold")
     shows(bob, script.square(1), "1")
-    assert "$" not in bob.lines[0] and "has the real gold" not in bob.text
+    assert "$" not in bob.lines[TOP - 1] and "has the real gold" not in bob.text
     ann.send(script.escape(1))
     ann.expect("You Won!")
-    bob.expect("Player 1 won!")
-    bob.send(script.restart(2) + script.win(2))
-    ann.expect("Player 2 won round 2")
+    bob.expect("ann won!")
+    bob.send(script.ready(2) + script.win(2))
+    ann.expect("bob won round 2")
+    assert "You Won!" not in ann.text and "bob started round 2." in ann.text
     ann.expect("1 ann (you) 1 won   2 bob 1 won")
     for player in (ann, bob):
         player.send("Q")
@@ -59,7 +61,7 @@ def test_two_people_play_rounds_against_each_other(terminal):
 
 def test_walls_are_joined_and_exits_marked(terminal, map_file):
     pty = terminal(map_file(0, "*** ****", "*      *", "* *    *", "*      *", "********", "*" * 8))
-    board = [line.strip().replace("1", " ") for line in pty.lines[1:11] if line.strip()]
+    board = [line.strip().replace("1", " ") for line in pty.lines[TOP : TOP + 6]]
     board[0] = board[0].replace(" ", "↑")
     assert board == ["┌─┘↑└──┐", "│      │", "│ □    │", "│      │", "└──────┘", "░░░░░░░░"]
 
@@ -70,7 +72,7 @@ def test_all_gold_looks_alike_and_every_player_differs(terminal):
     markers = [shows(first, script.square(number), str(number)) for number in range(1, 6)]
     assert len({marker.fg for marker in markers}) == 5
     assert [marker.reverse for marker in markers] == [True, False, False, False, False]
-    gold = [square for square, bits in enumerate(script.game.board) if bits & 0xC0]
+    gold = [square for square, bits in enumerate(script.board) if bits & 0xC0]
     assert len(gold) == 2 and len({shows(first, square, "$") for square in gold}) == 1
 
 
@@ -113,8 +115,8 @@ def test_a_large_map_scrolls_with_the_player(terminal, tmp_path, size, window):
 def test_gold_out_of_view_is_pointed_to(terminal, map_file):
     path = map_file(1, *[" "] * 200)
     script = Script(path, 2)
-    assert abs(script.state.gold - script.square(1)) > 20
-    arrow = "↑" if script.state.gold < script.square(1) else "↓"
+    assert abs(script.status.gold - script.square(1)) > 20
+    arrow = "↑" if script.status.gold < script.square(1) else "↓"
     pty = terminal(path, "--seed", "2")
     pty.expect(f"$ off screen: {arrow}1")
     pty.send(script.take_gold(1))
@@ -135,7 +137,7 @@ def test_plain_terminals(terminal, env):
     script = Script("tiny", 5, players=2)
     pty = terminal(*GAME, env=env)
     terminal("--name", "é日").send("bé日\n")
-    pty.expect("Player 2 says: ??" if "LC_ALL" in env else "Player 2 says: é日")
+    pty.expect("?? to all: ??" if "LC_ALL" in env else "é日 to all: é日")
     assert own_marker(pty) == place(script.square(1))
     if "LC_ALL" in env:
         assert pty.output.isascii() and "+---+" in pty.text
@@ -154,13 +156,13 @@ def test_chat_while_the_board_stays_live(terminal):
     script = Script("tiny", 5, players=2)
     ann, bob = (terminal(*GAME, "--name", name) for name in ("ann", "bob"))
     ann.send("m2日本 %s")
-    ann.expect("To 2 bob: 日本 %s")
+    ann.expect("To bob, privately: 日本 %s")
     bob.send(script.take_gold(2))
     shows(ann, script.square(2), "2")
-    ann.until(lambda: (ann.screen.cursor.y, ann.screen.cursor.x) == (23, 17), "the cursor")
+    ann.until(lambda: (ann.screen.cursor.y, ann.screen.cursor.x) == (20, 26), "the cursor")
     ann.send("\x1b[200~ \x1b]0;x\x07\nend\x1b[201~!\x7f\r")
-    bob.expect("[ann] Player 1 says: 日本 %s ]0;x end")
-    ann.expect("You to 2 bob: 日本")
+    bob.expect("[private] ann to you: 日本 %s ]0;x end")
+    ann.expect("[private] You to bob: 日本")
     assert not bob.screen.title
     ann.send("m4hello\r")
     ann.expect("Not sent: there is no player 4")
@@ -181,7 +183,7 @@ def test_long_messages_wrap_and_old_ones_can_be_paged_back(terminal):
     bob.expect("last")
     assert bob.text.count("word") == 39 and "first" not in bob.text
     bob.send("\x1b[5~")
-    bob.expect("says: first")
+    bob.expect("to all: first")
 
 
 def test_help(terminal):
@@ -227,9 +229,9 @@ def test_a_killed_player_vanishes_without_a_key(terminal):
     bob.send(script.take_gold(2))
     bob.expect("You carry")
     bob.process.kill()
-    ann.expect("Player 2 left and dropped the real gold")
+    ann.expect("bob left and dropped the real gold")
     shows(ann, script.square(2), "$")
-    assert "bob" not in ann.text
+    assert "2 bob" not in ann.text and "bob left." not in ann.text
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
@@ -263,7 +265,7 @@ def test_ctrl_z_holds_nobody_up_and_fg_redraws(room, stack, terminal):
     other.send(script.take_gold(2) + "bwhere are you?\r")
     other.expect("You to all")
     shell.send("fg\r")
-    shell.expect("says: where are you?")
+    shell.expect("to all: where are you?")
     shows(shell, script.square(2), "2")
     shell.expect_gone("ready>")
     shell.send(script.walk(1, script.square(2)))
@@ -271,7 +273,7 @@ def test_ctrl_z_holds_nobody_up_and_fg_redraws(room, stack, terminal):
     shell.send("\x1a")
     shell.expect("Stopped")
     shell.send("kill %1\r")
-    eventually(lambda: len(audit(room)[0].company.tokens) == 1)
+    eventually(lambda: len(status_of(room).tokens) == 1)
 
 
 @pytest.mark.parametrize(
@@ -307,7 +309,7 @@ def test_a_terminal_that_stops_reading_blocks_only_its_own_player(terminal, driv
     assert other.press("lh" * 500)[0] == 1000
     other.press("bthaw\n")
     frozen.send("\x11")
-    frozen.expect("says: thaw")
+    frozen.expect("to all: thaw")
 
 
 @pytest.mark.skipif(not ON_LINUX, reason="reads /proc; and macOS has a timer")

@@ -26,7 +26,12 @@ ARM, QUIT_ARMED, FRENZY = "\x01", "\x02", "\x03"
 """Keys: set the trap; set it and quit; press keys at random, flat out, until killed."""
 
 _ROOM_CODE = os.path.join("goldchase", "room", "")
-_PURE = {"_pack", "_unpack", "_header", "_squares", "_text", "_path", "stem", "size", "__init__"}
+_PURE = {
+    *("encode", "decode", "_to_plain", "_from_plain", "_name_of", "_frame_of", "_decode_state"),
+    *("_path", "stem", "_request", "_ring_entry", "_board_start", "_has_seat", "_game", "__init__"),
+    *("_check_descriptors", "_check_setup", "_check_match"),
+}
+"""Functions that touch nothing shared, so that a death in one is a death just before it."""
 _trap = None
 
 
@@ -84,6 +89,8 @@ class PuppetMap(Map):
             "board": self.board.hex(),
             "notices": self.notices,
             "keys": self.keys,
+            "phase": view.match and view.match.phase,
+            "deal": view.deal,
         }
         os.write(4, json.dumps(report).encode() + b"\n")
         if 3 not in view.wait([3], None):

@@ -4,13 +4,13 @@ import os
 import sys
 import time
 
-from goldchase.board import FOOL, GOLD, NOWHERE, ONLY_WALLS, PLAYERS
+from goldchase.board import FOOL, GOLD, NOWHERE, ONLY_WALLS, PLAYERS, WALL
 from goldchase.room import backend, names, segment
 from goldchase.room.room import attempts
 from goldchase.state import NOBODY
 
 DEADLINE = 20
-ON_LINUX = backend.Bells.__module__ == "goldchase.room.posix.bells"
+ON_LINUX = backend.Notifier.__module__ == "goldchase.room.posix.notifier"
 """False also on a Linux that has been given the limits of macOS."""
 
 
@@ -25,9 +25,9 @@ def eventually(condition, what="a condition"):
 
 def segment_path(room):
     """On Linux the segment, on macOS the file that is locked in its stead."""
-    from goldchase.room.posix import bells
+    from goldchase.room.posix import notifier
 
-    return f"{bells.FOLDER}/{bells.stem(names.key_of(room))}"
+    return f"{notifier.FOLDER}/{notifier.stem(names.key_of(room))}"
 
 
 def leftovers(room):
@@ -40,38 +40,64 @@ def leftovers(room):
 
 
 def check_invariants(setup, state, board):
-    layout, seats = setup.layout, state.company.seats
-    assert bytes(board).translate(ONLY_WALLS) == layout.walls
+    layout, status, match = setup.layout, state.status, state.status.match
+    assert bytes(board).translate(ONLY_WALLS) == layout.walls or setup.options.random_maps
     real = [square for square, bits in enumerate(board) if bits & GOLD]
-    assert real == [state.gold] * (state.gold != NOWHERE)
-    in_play = layout.gold > 0 and state.winner == NOBODY
-    assert len(real) + (state.carrier != NOBODY) == in_play
-    assert state.carrier == NOBODY or seats[state.carrier]
-    assert sum(bool(bits & FOOL) for bits in board) == state.fools
+    assert real == [status.gold] * (status.gold != NOWHERE)
+    in_play = match.phase == "round" if match else layout.gold > 0 and not status.winner
+    assert len(real) + (status.carrier != NOBODY) == in_play
+    assert status.carrier == NOBODY or state.squares[status.carrier] != NOWHERE
+    assert sum(bool(bits & FOOL) for bits in board) == status.fools
     assert not any(bits & FOOL and bits & (PLAYERS | GOLD) for bits in board)
     for seat, square in enumerate(state.squares):
         marked = [at for at, bits in enumerate(board) if bits >> seat & 1]
         assert marked == [square] * (square != NOWHERE)
-        assert square in layout.region if marked else not seats[seat] or seat == state.winner
-        assert seats[seat] or not marked
+        if marked:
+            assert status.seats[seat] and not board[square] & WALL
+            assert square in layout.region or setup.options.random_maps
+        elif status.seats[seat] and not match:
+            assert status.who(seat) == status.winner
+    if match:
+        check_match(layout, state)
+
+
+def check_match(layout, state):
+    status, match = state.status, state.status.match
+    seated = [(seat, occupant) for seat, occupant in enumerate(status.seats) if occupant]
+    assert bool(status.winner) == (match.phase in ("result", "over"))
+    if match.is_under_way:
+        assert all(occupant.wins < match.wins_needed for _, occupant in seated)
+    if status.gold != NOWHERE:
+        clues = [occupant.clue for _, occupant in seated if occupant.clue]
+        assert all(clue.holds(status.gold, layout.cols) for clue in clues)
+    waiting = {
+        "round": any(state.squares[seat] == NOWHERE for seat, _ in seated),
+        "result": True,
+    }.get(match.phase, any(person.ready for person in status.people))
+    assert match.deadline is not None or not (waiting and seated), "somebody would wait for ever"
 
 
 def audit(room):
     """Check the shared bytes of a running room, and return its state and board."""
-    site = backend.Site(names.key_of(room))
+    connection = backend.Connection(names.key_of(room))
     try:
-        memory = next(filter(None, (site.attach() for _ in attempts(DEADLINE))))
-        setup = segment.read_setup(memory)
-        shared = segment.Segment(memory, setup)
-        assert any(site.try_lock() for _ in attempts(DEADLINE)), "the lock is stuck"
+        shared = segment.attach(
+            next(filter(None, (connection.attach() for _ in attempts(DEADLINE))))
+        )
+        assert any(connection.try_lock() for _ in attempts(DEADLINE)), "the lock is stuck"
         try:
-            if site.abandoned:
+            if connection.holder_died:
                 shared.repair()
             state = shared.read()
             board = shared.board(state)
         finally:
-            site.unlock()
+            connection.unlock()
     finally:
-        site.close()
-    check_invariants(setup, state, board)
+        connection.close()
+    check_invariants(shared.setup, state, board)
     return state, board
+
+
+def status_of(room):
+    """The audited status of a running room."""
+    return audit(room)[0].status

@@ -1,48 +1,91 @@
-"""A game played on paper, to find the keys that steer a real one with the same seed."""
+"""A game played on paper by the real rules, with a clock that the caller moves.
+
+With the same seed as a real game, it finds the keys that steer that one.
+"""
 
 from goldchase import catalog, paths, rules
-from goldchase.board import FOOL, NOWHERE, Grid, neighbour
+from goldchase.board import FOOL, NOWHERE, ONLY_WALLS, Grid, Layout, neighbour, survey
 from goldchase.controls import STEPS
-from goldchase.deal import deal
-from goldchase.state import Occupant, Setup, State
+from goldchase.rules import match
+from goldchase.rules.deal import Dealer
+from goldchase.state import Occupant, Options, Setup, State
 
 
 class Script:
-    """Players are numbered from 1, as on the screen."""
+    """Players are numbered from 1, as on the screen. Given `wins`, it starts in a match's lobby."""
 
-    def __init__(self, map_name, seed, players=1, steal=False):
-        self.layout = catalog.load(str(map_name))
-        self.game = rules.Game(Setup("paper", self.layout, seed, steal), State(), self.layout.walls)
-        for _ in range(players):
+    def __init__(self, map_name, seed, players=1, wins=None, **options):
+        self.layout = map_name if isinstance(map_name, Layout) else catalog.load(str(map_name))
+        self.setup = Setup("paper", self.layout, seed, Options(**options))
+        self.state, self.board, self.now = State(), bytearray(self.layout.walls), 100.0
+        self._dealer, self._last_token = Dealer(self.setup), 0
+        self.join()
+        if wins:
+            self.apply(match.open_lobby(self.game, 0))
+            self.apply(match.set_wins(wins, self.game, 0))
+        for _ in range(players - 1):
             self.join()
 
     @property
-    def state(self):
-        return self.game.state
+    def game(self):
+        return rules.Game(self.setup, self.state, self.board, self._dealer, self.now)
+
+    @property
+    def status(self):
+        return self.state.status
 
     def square(self, player):
         return self.state.squares[player - 1]
 
     def apply(self, outcome):
-        (setup, old, board), state = self.game, outcome[0]
-        touched = state.moved_since(old)
-        if state.round != old.round:
-            board = bytearray(deal(setup, state.round).board)
-            touched = {*state.squares, state.gold} - {NOWHERE}
+        """Returns the notices."""
+        state = outcome.state
+        touched = state.moved_since(self.state)
+        if outcome.board is not None:
+            self.board[:] = outcome.board
+            touched = {*state.squares, state.status.gold} - {NOWHERE}
+            if self.setup.options.random_maps:
+                walls = outcome.board.translate(ONLY_WALLS)
+                self.layout = survey(walls, self.layout.cols, self.layout.gold)
         for square in touched:
-            board[square] = state.bits(square, board[square])
-        self.game = rules.Game(setup, state, board)
-        return outcome[1]
+            self.board[square] = state.bits(square, self.board[square])
+        self.state = state
+        return outcome.notices
 
-    def join(self, bot=False):
-        token = 1 + max([0, *self.state.company.tokens])
-        return self.apply(rules.join(Occupant(token, f"p{token}", bot), self.game))
+    def arrange(self, *squares, **status):
+        """Put the first players on these squares, and change the status."""
+        state = self.state._replace(squares=(*squares, *[NOWHERE] * (5 - len(squares))))
+        self.apply(rules.Outcome(state.with_status(**status)))
+
+    def join(self, bot=False, name=None):
+        self._last_token += 1
+        newcomer = Occupant(self._last_token, name or f"p{self._last_token}", bot)
+        return self.apply(rules.join(newcomer, self.game))
+
+    def leave(self, player):
+        return self.apply(rules.leave(self.game, player - 1))
+
+    def move(self, player, way):
+        return self.apply(rules.move(way, self.game, player - 1))
+
+    def wait(self, seconds):
+        """Let time pass, and the match go on."""
+        self.now += seconds
+        return self.apply(match.tick(self.game))
+
+    def start_match(self):
+        """Everyone says that they are ready, and the first round is dealt."""
+        for seat, occupant in enumerate(self.status.seats):
+            if occupant and not occupant.bot:
+                self.ready(seat + 1)
+        return self.wait(0)
 
     def step(self, player, square):
-        """Step to a neighbouring square, or NOWHERE; returns the key."""
+        """Step to a neighbouring square, or NOWHERE, once that is allowed. Returns the key."""
         here, layout = self.square(player), self.layout
-        way = next(way for way in STEPS if neighbour(here, way, layout.rows, layout.cols) == square)
-        self.apply(rules.move(way, self.game, player - 1))
+        way = next(w for w in STEPS if neighbour(here, w, layout.rows, layout.cols) == square)
+        self.now = max(self.now, self.state.next_steps[player - 1])
+        self.last_notices = self.move(player, way)
         return STEPS[way][0]
 
     def walk(self, player, *goals):
@@ -51,10 +94,10 @@ class Script:
         return "".join(self.step(player, square) for square in reversed(path))
 
     def take_gold(self, player):
-        return self.walk(player, self.state.gold)
+        return self.walk(player, self.status.gold)
 
     def take_fools_gold(self, player):
-        return self.walk(player, *(s for s in self.layout.region if self.game.board[s] & FOOL))
+        return self.walk(player, *(s for s in self.layout.region if self.board[s] & FOOL))
 
     def escape(self, player):
         on_exit = self.square(player) in self.layout.exits
@@ -64,6 +107,6 @@ class Script:
     def win(self, player):
         return self.take_gold(player) + self.escape(player)
 
-    def restart(self, player):
-        self.apply(rules.restart(self.game, player - 1))
+    def ready(self, player):
+        self.apply(rules.ready(self.game, player - 1))
         return "r"

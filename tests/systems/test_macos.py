@@ -84,7 +84,7 @@ def test_the_longest_user_id_still_gives_short_names(room, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "geteuid", lambda: 2**32 - 1)
-        objects = backend.Site("01234567").objects
+        objects = backend.Connection("01234567").objects
     assert [len(name) for kind, name in objects if kind != "file"] == [28, 28]
 
 
@@ -97,7 +97,7 @@ def test_a_death_wakes_a_player_who_would_sleep_for_ever(puppet):
 
 
 @unlike_linux
-def test_players_whose_bells_were_cleaned_from_tmp_are_not_taken_for_dead(room, drive):
+def test_players_whose_fifos_were_cleaned_from_tmp_are_not_taken_for_dead(room, drive):
     one, two = drive("tiny"), drive()
     one.press()
     for path in leftovers(room):

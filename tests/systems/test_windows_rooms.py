@@ -16,7 +16,7 @@ from goldchase.room import backend, names
 from goldchase.room.windows import objects
 from goldchase.terminal.kernel32 import declare
 from tests.support.driver import GOLDCHASE
-from tests.support.rooms import DEADLINE, audit, eventually
+from tests.support.rooms import DEADLINE, audit, eventually, status_of
 from tests.support.seeded import Script
 
 GAME = ("tiny", "--seed", 5)
@@ -49,12 +49,13 @@ def test_the_last_one_out_leaves_no_object(drive, how):
 
 
 @pytest.mark.parametrize(
-    ("at", "committed"), [("commit", False), ("_settle", True), ("unlock", True), ("ring", True)]
+    ("at", "committed"),
+    [("commit", False), ("_update_board", True), ("unlock", True), ("notify", True)],
 )
 @pytest.mark.parametrize("first_to_come", ["survivor", "newcomer"])
 def test_a_death_inside_the_lock_is_repaired(room, drive, at, committed, first_to_come):
     script = Script("tiny", 5, players=2)
-    gold, keys = script.state.gold, script.take_gold(2)
+    gold, keys = script.status.gold, script.take_gold(2)
     survivor, victim = drive(*GAME), drive(*DYING, cwd=ROOT, env={"DIE_AT": f"+{at}"})
     victim.press(keys[:-1] + "\x01")
     os.write(victim.keys, keys[-1].encode())
@@ -67,19 +68,19 @@ def test_a_death_inside_the_lock_is_repaired(room, drive, at, committed, first_t
     assert survivor.notices == ["Player 2 left and dropped the real gold!"] * committed
 
 
-@pytest.mark.parametrize("at", ["create", "format", "_sign", "commit", "publish"])
+@pytest.mark.parametrize("at", ["create", "rewrite", "_register", "commit", "publish"])
 def test_a_death_while_starting_leaves_the_way_clear(launch, drive, at):
     assert launch(*GAME, *DYING, cwd=ROOT, env={"DIE_AT": at}).wait()[0] == 9
     assert drive("arena").cols == 62
 
 
-@pytest.mark.parametrize("at", ["knock", "_sign", "join"])
+@pytest.mark.parametrize("at", ["announce_join", "_register", "join"])
 def test_a_death_while_joining_costs_no_seat(room, launch, drive, at):
     survivor = drive(*GAME)
     assert launch(*DYING, cwd=ROOT, env={"DIE_AT": at}).wait()[0] == 9
     assert survivor.press() == (0, 0)
     drive()
-    assert [bool(seat) for seat in audit(room)[0].company.seats] == [True, True, *[False] * 3]
+    assert [bool(seat) for seat in status_of(room).seats] == [True, True, *[False] * 3]
 
 
 def test_a_new_game_starts_while_the_old_segment_is_still_open(room, drive):
@@ -89,14 +90,14 @@ def test_a_new_game_starts_while_the_old_segment_is_still_open(room, drive):
     assert (newcomer.cols, drive().cols) == (11, 11)
     spectator.press()
     assert spectator.wait() == (0, "")
-    assert len(audit(room)[0].company.tokens) == 2
+    assert len(status_of(room).tokens) == 2
 
 
 def test_eight_at_once_give_five_players_and_three_refusals(room, launch):
     started = [launch("tiny") for _ in range(8)]
     refused = [player.wait() for player in started if not player.handshake()]
     assert [(status, "is full" in errors) for status, errors in refused] == [(1, True)] * 3
-    assert all(audit(room)[0].company.seats)
+    assert all(status_of(room).seats)
 
 
 def test_players_flat_out_keep_the_board_sound(room, drive):
@@ -113,11 +114,11 @@ def test_players_flat_out_keep_the_board_sound(room, drive):
 
 def test_bots_play_outlive_their_starter_and_leave_with_the_last_person(room, drive, map_file):
     first = drive(map_file(1, "     "), "--bots", 2)
-    eventually(lambda: len(audit(room)[0].company.bots) == 2, "the bots to join")
+    eventually(lambda: len(status_of(room).bot_seats) == 2, "the bots to join")
     second = drive()
     kill(first)
-    eventually(lambda: sum(seat.wins for seat in audit(room)[0].company.seats if seat), "a win")
-    assert len(audit(room)[0].company.bots) == 2
+    eventually(lambda: sum(seat.wins for seat in status_of(room).seats if seat), "a win")
+    assert len(status_of(room).bot_seats) == 2
     segment = next(event.split()[1:] for event in second.events if event.startswith("object shm"))
     kill(second)
     eventually(lambda: not exists(*segment), "the bots to leave")

@@ -40,15 +40,15 @@ def test_two_people_play_and_talk_while_a_third_watches(console):
     spectator = console("--watch")
     ann.expect("1 ann (you) 0 won   2 bob 0 won")
     assert "┌" in ann.text
-    assert shows(ann, script.state.gold, "$") == 0x0E  # Bright yellow on black.
+    assert shows(ann, script.status.gold, "$") == 0x0E  # Bright yellow on black.
     bob.send(script.take_fools_gold(2))
     assert shows(ann, script.square(2), "2") == shows(spectator, script.square(2), "2") == 0x0D
     ann.send("m2héllox\b\r")
-    bob.expect("Player 1 says: héllo")
+    bob.expect("[private] ann to you: héllo")
     assert "héllox" not in bob.text
     ann.send(script.win(1))
     ann.expect("You Won!")
-    bob.expect("Player 1 won!")
+    bob.expect("ann won!")
     for player in (ann, bob):
         player.send("Q")
         assert player.wait() == (0, True)
@@ -63,9 +63,9 @@ def test_a_killed_player_vanishes_without_a_key(console):
     bob.expect("You carry")
     bob.ask("kill")
     for other in (ann, cat):
-        other.expect("Player 2 left and dropped the real gold")
+        other.expect("bob left and dropped the real gold")
         shows(other, script.square(2), "$")
-        other.until(lambda other=other: "bob" not in other.text)
+        other.until(lambda other=other: "2 bob" not in other.text)
 
 
 def test_arrows_move_and_repeat_and_other_keys_do_nothing(console, map_file):

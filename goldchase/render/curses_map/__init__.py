@@ -1,4 +1,8 @@
-"""The Map for people. It lays out the screen, and decides what needs painting and when."""
+"""The Map for people. It decides what needs painting and when; its parts do the painting.
+
+A plain step repaints only the squares that changed. Anything else repaints the whole window, and
+curses sends the terminal only the difference.
+"""
 
 import os
 import re
@@ -6,15 +10,20 @@ import time
 from collections.abc import Sequence
 
 from goldchase.board import NOWHERE, gold_squares
-from goldchase.controls import DIRECTIONS, Mode
+from goldchase.controls import DIRECTIONS
 from goldchase.errors import Refused
 from goldchase.render.base import Map, View
+from goldchase.render.curses_map import frame, situation
 from goldchase.render.curses_map.field import Field
+from goldchase.render.curses_map.keyboard import Keyboard
+from goldchase.render.curses_map.log import Log
 from goldchase.render.curses_map.panels import Panels
 from goldchase.terminal import keys, screen
 
 MIN_ROWS, MIN_COLS = 5, 16
 
+_MOST_RANDOM_ROWS, _MOST_RANDOM_COLS = 30, 120
+"""A larger random map would only make the rounds drag."""
 _PLENTY = 200
 """With more gold than this on the board, nobody needs pointing to it."""
 _FRAME_SECONDS = 0.03
@@ -22,7 +31,9 @@ _FRAME_SECONDS = 0.03
 
 
 class CursesMap(Map):
-    """The roster on top, then the board, a status line, the latest notices and the keys."""
+    """Paints in `getKey`, once the game has told it all that there is to tell."""
+
+    keeps_pace = True
 
     @classmethod
     def check(cls) -> None:
@@ -35,151 +46,180 @@ class CursesMap(Map):
                 "or better 80x24"
             )
 
+    @classmethod
+    def best_size(cls) -> tuple[int, int]:
+        cols, rows = os.get_terminal_size(1)
+        if not (rows and cols):
+            return super().best_size()
+        most = frame.fit(rows, cols - 2, _MOST_RANDOM_ROWS, _MOST_RANDOM_COLS, has_cards=False)
+        return most.field_rows, most.cols
+
     def __init__(self, board: memoryview, rows: int, cols: int, view: View | None = None) -> None:
         super().__init__(board, rows, cols, view)
-        self._terminal = screen.Terminal()
-        self._field = Field(self._terminal, self)
-        self._panels = Panels(self._terminal, self.view)
+        self._terminal = terminal = screen.Terminal()
+        self._field = Field(terminal, self)
+        self._log = Log(terminal, self.view)
+        self._panels = Panels(terminal, self.view)
+        self._keyboard = Keyboard(self)
         self._followed = self.view.number or next((p.number for p in self.view.roster), None)
-        self._status_row = self._log_rows = 0
-        self._gold: Sequence[int] = ()
-        self._compass = ""
-        # What the screen has yet to catch up with:
-        self._squares: list[int] | None = None
-        self._panels_stale = self._layout_stale = True
-        self._stamp, self._carrier, self._gold_key = -1, self.view.carrier, (0, 0)
-        self._mode = Mode()
         self._focus = NOWHERE
+        self._sought_gold: Sequence[int] = ()
+        self._compass = ""
+        self._is_covered = False
+        """Whether anything but the board is drawn in the field."""
         self._painted_at = 0.0
+        # What the screen has yet to catch up with:
+        self._changed: list[int] = []
+        self._all_stale = True
+        self._stamp = -1
+        self._stale_at: float | None = None
         self._paint()
 
     def drawMap(self) -> None:
-        if self.view.changed is None or self._squares is None:
-            self._squares = None
+        if self.view.changed is None:
+            self._all_stale = True
         else:
-            self._squares += self.view.changed
-        self._paint()
+            self._changed += self.view.changed
 
     def postNotice(self, text: str) -> None:
-        self._panels.note(text)
-        self._gold_key = 0, 0  # Gold that was taken and dropped has moved, yet counts the same.
-        self._panels_stale = True
+        self._log.post(text)
+        self._all_stale = True
 
     def getKey(self) -> str | None:
-        view, terminal = self.view, self._terminal
-        if self._panels_stale or self._squares != [] or view.stamp != self._stamp:
+        if self._stale_at and time.monotonic() >= self._stale_at:
+            self._all_stale = True
+        if self._changed or self._all_stale or self.view.stamp != self._stamp:
             self._paint()
-        event = terminal.read(None, view.wait)
-        if event is None or (event in DIRECTIONS and not view.watching):
-            return event
-        if isinstance(event, keys.Paste) and view.mode.draft and view.mode.draft.to is not None:
-            terminal.typed.extendleft(reversed(re.sub("[\0- \x7f]+", " ", event.text)))
-        return event if isinstance(event, str) and not self._look_around(event) else None
+        if key := self._keyboard.key_that_is_due():
+            return key
+        event = self._terminal.read(self._seconds_to_sleep(), self.view.wait)
+        if isinstance(event, str):
+            return None if self._look_around(event) else self._translate(event)
+        draft = self.view.mode.draft
+        if isinstance(event, keys.Paste) and draft and draft.to is not None:
+            self._terminal.typed.extendleft(reversed(re.sub("[\0- \x7f]+", " ", event.text)))
+        return None
 
     def close(self) -> None:
         self._terminal.close()
 
+    def _seconds_to_sleep(self) -> float | None:
+        """None means no limit: no step is waiting, and the screen has no clock on it."""
+        step_at, stale_at = self._keyboard.due, self._stale_at
+        if step_at is None and stale_at is None:
+            return None
+        soonest = min(moment for moment in (step_at, stale_at) if moment is not None)
+        return max(soonest - time.monotonic(), 0)
+
+    def _translate(self, key: str) -> str | None:
+        shown = self._keyboard.shown
+        meaning = self._keyboard.translate(key)
+        if self._keyboard.shown != shown:
+            self._all_stale = True
+        return meaning
+
     def _look_around(self, key: str) -> bool:
-        """Act on a key that changes only what this screen shows, if it is one."""
-        field = self._field
+        """Act on a key that changes only which part of things this screen shows, if it is one."""
+        view, field = self.view, self._field
         if key == keys.RESIZE:
-            self._layout_stale = True
+            self._focus = NOWHERE
         elif key in (keys.PAGE_UP, keys.PAGE_DOWN):
-            self._panels.scroll(max(self._log_rows - 1, 1) * (1 if key == keys.PAGE_UP else -1))
-        elif not self.view.watching or self.view.mode.help:
+            lines = max(self._frame.log_rows - 1, 1)
+            self._log.scroll(lines if key == keys.PAGE_UP else -lines)
+        elif not view.watching or view.mode.help:
             return False
-        elif key in DIRECTIONS:
-            down, right = DIRECTIONS[key]
+        elif key.lower() in DIRECTIONS:
+            down, right = DIRECTIONS[key.lower()]
             field.scroll_to(field.top + 2 * down, field.left + 4 * right)
-            self._followed = self._squares = None
-        elif key in [str(player.number) for player in self.view.roster]:
+            self._followed = None
+        elif key in [str(player.number) for player in view.roster]:
             self._followed, self._focus = int(key), NOWHERE
         else:
             return False
-        self._panels_stale = True
+        self._all_stale = True
         return True
 
     def _paint(self) -> None:
         terminal = self._terminal
         if self.view.stamp != self._stamp:
-            self._take_news()
+            self._stamp, self._all_stale = self.view.stamp, True
+            self._log.take_in_news()
+            self._keyboard.take_in_news()
         if terminal.typed:
             if time.monotonic() - self._painted_at < _FRAME_SECONDS:
                 return
             self._painted_at = time.monotonic()
-        if self._mode.help:
-            self._panels.help()
+        if self._all_stale or self._is_covered:
+            self._paint_all(time.monotonic())
         else:
-            self._paint_game()
+            self._paint_steps()
+        self._changed, self._all_stale = [], False
         terminal.flush()
 
-    def _take_news(self) -> None:
-        view, old = self.view, self._mode
-        self._stamp, self._mode, self._panels_stale = view.stamp, view.mode, True
-        if view.mode.sent and view.mode is not old:
-            self._panels.note_sent(view.mode.sent)
-        if bool(view.mode.draft) != bool(old.draft):
-            self._terminal.show_cursor(bool(view.mode.draft))
-        self._layout_stale |= old.help
-        if view.carrier != self._carrier:
-            self._carrier, self._squares = view.carrier, None
-
-    def _paint_game(self) -> None:
-        field = self._field
-        if self._layout_stale:
-            self._lay_out()
-        square = self.view.squares[self._followed - 1] if self._followed else NOWHERE
-        if square not in (self._focus, NOWHERE) and field.follow(square):
-            self._squares = None
-        self._focus = square
-        if self._squares is None:
-            field.paint_all()
+    def _paint_steps(self) -> None:
+        if self._follow():
+            self._field.paint_all()
         else:
-            field.paint(self._squares)
-        if self._squares is None or self._panels_stale or self._carrier or self._mode.draft:
-            self._paint_panels()
-        self._squares = []
+            self._field.paint(self._changed)
+        if not self._field.shows_all and (compass := self._point()) != self._compass:
+            self._compass = compass
+            self._panels.status(self._frame, self._frame.status_row, time.monotonic(), compass)
 
-    def _lay_out(self) -> None:
-        rows = self._terminal.rows
-        least = 3 if rows >= 20 else 2 if rows >= 14 else 1 if rows >= 8 else 0
-        self._log_rows = max(least, min(rows - 3 - self.rows, 8))
-        self._status_row = rows - 2 - self._log_rows
-        self._field.place(1, self._status_row - 1)
-        self._terminal.window.erase()
-        self._squares, self._focus = None, NOWHERE
-        self._layout_stale, self._panels_stale = False, True
+    def _paint_all(self, now: float) -> None:
+        terminal, view, shown = self._terminal, self.view, self._keyboard.shown
+        self._frame = frame.fit(
+            terminal.rows, terminal.cols, self.rows, self.cols, bool(view.match)
+        )
+        self._stale_at = situation.next_change(view, now, shown.pointer_until)
+        terminal.window.erase()
+        terminal.show_cursor(bool(view.mode.draft))
+        self._is_covered = True
+        if view.mode.help or shown.invitation:
+            from goldchase.render.curses_map import pages  # Not needed for a first frame.
 
-    def _paint_panels(self) -> None:
-        panels, compass = self._panels, self._point()
-        if self._panels_stale or compass != self._compass:
-            panels.status(self._status_row, compass)
-        if self._panels_stale:
-            panels.roster(0)
-            panels.log(self._status_row + 1, self._log_rows)
-        if self._panels_stale or self._mode.draft:  # Last, which leaves the cursor in the prompt.
-            panels.footer(self._terminal.rows - 1, show_notice=not self._log_rows)
-        self._panels_stale, self._compass = False, compass
+            pages.paint(terminal, view, self._panels, now, shown.invitation)
+            return
+        self._field.prepare(self._frame, now)
+        self._follow()
+        self._field.paint_all()
+        self._is_covered = bool(view.mode.draft)  # Painting a step would move the cursor away.
+        if view.match or now < shown.pointer_until:
+            from goldchase.render.curses_map import overlays  # Likewise.
+
+            pointing = now < shown.pointer_until
+            if overlays.paint(terminal, view, self._field, self._frame, now, pointing):
+                self._is_covered = True
+        self._sought_gold = self._find_sought_gold()
+        self._compass = self._point()
+        self._panels.roster(self._frame, now)
+        self._panels.status(self._frame, self._frame.status_row, now, self._compass)
+        self._log.paint(self._frame)
+        latest = None if self._frame.log_rows else self._log.latest
+        self._panels.footer(self._frame, shown.hint or view.mode.hint, latest)
+
+    def _follow(self) -> bool:
+        """Keep the followed player in view. True if the field has scrolled."""
+        square = self.view.squares[self._followed - 1] if self._followed else NOWHERE
+        moved, self._focus = square not in (self._focus, NOWHERE), square
+        return moved and not self._field.shows_all and self._field.follow(square)
 
     def _point(self) -> str:
         """Which way to look for what matters now, if it is out of view."""
         view, field = self.view, self._field
-        if view.winner or (field.height, field.width) == (self.rows, self.cols):
+        if view.winner or field.shows_all:
             return ""
         if view.carrier is None:
-            what, squares = "$", self._find_gold()
+            what, squares = "$", self._sought_gold
         elif view.carrier == view.number:
             what, squares = "exits", view.exits
         else:
-            what, squares = f"player {view.carrier}", [view.squares[view.carrier - 1]]
+            what, squares = "carrier", [view.squares[view.carrier - 1]]
         found = field.out_of_view(squares)
         ways = [f"{arrow}{found[way]}" for way, arrow in field.arrows.items() if found[way]]
-        return " ".join([f"{what} off screen:", *ways]) if ways else ""
+        words = f"{what} off screen:" if self._frame.cols >= 60 else what
+        return " ".join([words, *ways]) if ways else ""
 
-    def _find_gold(self) -> Sequence[int]:
-        key = self.view.round, self.view.gold_left
-        if key != self._gold_key:
-            self._gold_key, self._gold = key, ()
-            if self.view.gold_left <= _PLENTY:
-                self._gold = list(gold_squares(self.board))
-        return self._gold
+    def _find_sought_gold(self) -> Sequence[int]:
+        if self._field.shows_all or self.view.gold_left > _PLENTY:
+            return ()
+        return [s for s in gold_squares(self.board) if self.view.may_be_real(s, self.cols)]

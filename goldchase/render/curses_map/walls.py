@@ -28,8 +28,9 @@ class Walls:
         return self._drawn[row]
 
     def _draw(self, row: int) -> str:
-        # A row is one big integer with a byte for each square, so a shift looks sideways from all
-        # squares at once. Two walls are joined if there is floor beside either, along the join.
+        # Two neighbouring walls are joined by a line if there is floor alongside either of them.
+        # To test a whole row at once, it is held as one big integer with a byte for each square:
+        # shifting that by 8 bits gives every square its neighbour's value.
         above, here, below = (self._walls(row + offset) for offset in (-1, 0, 1))
         ones = int.from_bytes(b"\1" * (self._cols + 2))
         floor, floor_above, floor_below = here ^ ones, above ^ ones, below ^ ones

@@ -5,12 +5,12 @@ import sys
 # ruff: noqa: E402
 assert sys.platform != "win32"  # mypy reads no further on other systems.
 
-from goldchase.room.posix.bells import running
-from goldchase.room.posix.site import Site
+from goldchase.room.posix.connection import Connection
+from goldchase.room.posix.notifier import running
 
 if sys.platform == "linux":
-    from goldchase.room.posix.bells import Bells
+    from goldchase.room.posix.notifier import Notifier
 else:
-    from goldchase.room.posix.polling import Bells
+    from goldchase.room.posix.polling import Notifier
 
-__all__ = ["Bells", "Site", "running"]
+__all__ = ["Connection", "Notifier", "running"]

@@ -5,7 +5,7 @@ import sys
 # ruff: noqa: E402
 assert sys.platform == "win32"  # mypy reads no further on other systems.
 
-from goldchase.room.windows.bells import Bells, running
-from goldchase.room.windows.site import Site
+from goldchase.room.windows.connection import Connection
+from goldchase.room.windows.notifier import Notifier, running
 
-__all__ = ["Bells", "Site", "running"]
+__all__ = ["Connection", "Notifier", "running"]

@@ -1,12 +1,12 @@
 """A room's segment and semaphore, and the lock that is made of them.
 
-A semaphore does not survive its holder, and a `flock` does, so the semaphore is only ever held
-under a shared `flock` on the room's *gate*: the segment itself on Linux, a file elsewhere.
+A dead process keeps a semaphore but loses a `flock`. So the semaphore is only ever held
+under a shared `flock` on the room's lock file. On Linux that is the segment itself.
 
 - Whoever gets the exclusive `flock` knows that nobody alive holds the semaphore. If it is taken
   all the same, its holder died.
-- Objects are made and removed only under the exclusive `flock`, and the gate goes last. So under
-  either `flock`, on a gate that is still linked, the room's names mean this room's objects.
+- Objects are made and removed only under the exclusive `flock`, and the lock file goes last. So
+  under either `flock`, on a lock file that is still linked, the room's names mean its own objects.
 - Nothing here waits. A caller that is turned away holds nothing, and tries again.
 """
 
@@ -25,164 +25,156 @@ from mmap import mmap
 import posix_ipc
 
 from goldchase.errors import Refused
-from goldchase.room.posix import bells
+from goldchase.room import interface
+from goldchase.room.posix import notifier, presence
 from goldchase.room.segment import Damaged
 
 _LINUX = sys.platform == "linux"
 
 
-class Site:
-    """Where one room lives. It starts closed, and may be closed and used again."""
+class Connection(interface.Connection):
+    """A `posix_ipc` segment and semaphore."""
 
     def __init__(self, key: str) -> None:
-        self._key = key
-        self._name = "/" + bells.stem(key)
-        self._gate_path = bells.FOLDER + self._name
-        self._gate = self._segment = -1
+        super().__init__(key)
+        self._name = "/" + notifier.stem(key)
+        self._lock_path = notifier.FOLDER + self._name
+        self._lock_file = self._segment = -1
         self._semaphore: posix_ipc.Semaphore = None
         self._memory: mmap | None = None
         self._size = 0
-        self.abandoned = False
-        """Whether the lock that we hold was taken over from a dead holder."""
 
     @property
     def objects(self) -> list[tuple[str, str]]:
-        """The kind and the name of each thing that the room is made of."""
-        gate = [] if _LINUX else [("file", self._gate_path)]
-        return [("shm", self._name), ("sem", self._name), *gate]
+        lock_file = [] if _LINUX else [("file", self._lock_path)]
+        return [("shm", self._name), ("sem", self._name), *lock_file]
 
     def attach(self) -> mmap | None:
-        """Open the room, if a person is playing in it and it can be had right now."""
         with self._explaining():
-            if not (bells.occupied(self._key) and self._pass_gate(LOCK_SH, create=False)):
+            if not (notifier.has_person(self._key) and self._open_and_flock(LOCK_SH, create=False)):
                 return None
             try:
-                if not bells.occupied(self._key):
+                if not notifier.has_person(self._key):
                     return None
-                self._segment = os.dup(self._gate) if _LINUX else self._open_segment(0)
+                self._segment = os.dup(self._lock_file) if _LINUX else self._open_segment(0)
                 if _LINUX:
-                    self._check_private(os.stat(f"{bells.FOLDER}/sem.{self._name[1:]}"))
+                    self._check_private(os.stat(f"{notifier.FOLDER}/sem.{self._name[1:]}"))
                 self._semaphore = posix_ipc.Semaphore(self._name)
                 self._size = os.fstat(self._segment).st_size
                 self._memory = mmap(self._segment, self._size)
             except (posix_ipc.ExistentialError, FileNotFoundError, ValueError):
                 raise Damaged from None
             finally:
-                flock(self._gate, LOCK_UN)
+                flock(self._lock_file, LOCK_UN)
             return self._memory
 
     def claim(self) -> bool:
-        """Get the sole right to `create` the room, if nobody is in it. It lasts until `publish`."""
         with self._explaining():
-            if not self._pass_gate(LOCK_EX, create=True):
+            if not self._open_and_flock(LOCK_EX, create=True):
                 return False
-            if bells.occupied(self._key):
-                flock(self._gate, LOCK_UN)
+            if notifier.has_person(self._key):
+                flock(self._lock_file, LOCK_UN)
                 return False
-            if os.fstat(self._gate).st_size:  # A dead room. Its bots may still have it mapped.
+            if os.fstat(self._lock_file).st_size:  # A dead room, which its bots may have mapped.
                 self._remove()
                 return False
             return True
 
     def create(self, size: int) -> mmap:
-        """Make the room's objects, all zeros and unlocked."""
         with self._explaining():
             self._remove_contents()
             self._semaphore = posix_ipc.Semaphore(self._name, posix_ipc.O_CREX, 0o600, 1)
             if _LINUX:
-                self._segment = os.dup(self._gate)
+                self._segment = os.dup(self._lock_file)
             else:
-                os.write(self._gate, b"\n")
+                os.write(self._lock_file, b"\n")
                 self._segment = self._open_segment(posix_ipc.O_CREX)
             self._resize(size)
             self._size, self._memory = size, mmap(self._segment, size)
             return self._memory
 
     def publish(self) -> None:
-        """Let others into the room that we have made."""
-        flock(self._gate, LOCK_UN)
+        flock(self._lock_file, LOCK_UN)
 
     def try_lock(self) -> bool:
-        """Take the lock, if no living process has it."""
         for mode in (LOCK_SH, LOCK_EX):
             try:
-                flock(self._gate, mode | LOCK_NB)
+                flock(self._lock_file, mode | LOCK_NB)
             except BlockingIOError:
                 return False
             try:
                 self._semaphore.acquire(0)
             except posix_ipc.BusyError:
                 if mode == LOCK_SH:
-                    flock(self._gate, LOCK_UN)
+                    flock(self._lock_file, LOCK_UN)
                     continue
-                self.abandoned = True
+                self.holder_died = True
             break
         return True
 
-    def is_whole(self) -> bool:
-        """False if a stranger has cut the segment short, so that to read it would be to crash."""
-        return not _LINUX or os.lseek(self._segment, 0, os.SEEK_END) >= self._size
+    def is_truncated(self) -> bool:
+        return _LINUX and os.lseek(self._segment, 0, os.SEEK_END) < self._size
 
-    def make_whole(self) -> None:
-        """Give the segment its size back."""
+    def restore_size(self) -> None:
         with self._explaining():
             self._resize(self._size)
 
-    def unlock(self) -> None:
-        self.abandoned = False
-        self._semaphore.release()
-        flock(self._gate, LOCK_UN)
+    def was_deleted(self) -> bool:
+        return presence.is_held(notifier.FOLDER, self._key) and not notifier.has_person(self._key)
 
-    def try_tidy(self) -> bool:
-        """Remove the room, unless a person is in it. False means: try again."""
-        if self._gate < 0 or not self._is_linked() or bells.occupied(self._key):
+    def unlock(self) -> None:
+        self.holder_died = False
+        self._semaphore.release()
+        flock(self._lock_file, LOCK_UN)
+
+    def try_unlink(self) -> bool:
+        if self._lock_file < 0 or not self._is_linked() or notifier.has_person(self._key):
             return True
         if not self._try_flock(LOCK_EX):
             return False
-        if self._is_linked() and not bells.occupied(self._key):
+        if self._is_linked() and not notifier.has_person(self._key):
             self._remove()
-        flock(self._gate, LOCK_UN)
+        flock(self._lock_file, LOCK_UN)
         return True
 
     def close(self) -> None:
-        """Let go of everything, and remove nothing."""
         for handle in (self._memory, self._semaphore):
             if handle is not None:
                 handle.close()
-        for fd in (self._segment, self._gate):
+        for fd in (self._segment, self._lock_file):
             if fd >= 0:
                 os.close(fd)
         self._memory = self._semaphore = None
-        self._gate = self._segment = -1
+        self._lock_file = self._segment = -1
 
-    def _pass_gate(self, mode: int, create: bool) -> bool:
-        """Open the gate afresh and flock it. It may be unlinked between the two."""
+    def _open_and_flock(self, mode: int, create: bool) -> bool:
+        """Open the lock file afresh and flock it. It may be unlinked between the two."""
         self.close()
         flags = os.O_CREAT if create else 0
         try:
             if _LINUX:
-                self._gate = self._open_segment(flags)
+                self._lock_file = self._open_segment(flags)
             else:
-                fd = os.open(self._gate_path, flags | os.O_RDWR | os.O_NOFOLLOW, 0o600)
-                self._gate = self._private(fd)
+                fd = os.open(self._lock_path, flags | os.O_RDWR | os.O_NOFOLLOW, 0o600)
+                self._lock_file = self._private(fd)
         except (posix_ipc.ExistentialError, FileNotFoundError):
             if create:
                 raise
             return False
         if self._try_flock(mode) and self._is_linked():
             return True
-        flock(self._gate, LOCK_UN)
+        flock(self._lock_file, LOCK_UN)
         return False
 
     def _try_flock(self, mode: int) -> bool:
         try:
-            flock(self._gate, mode | LOCK_NB)
+            flock(self._lock_file, mode | LOCK_NB)
         except BlockingIOError:
             return False
         return True
 
     def _is_linked(self) -> bool:
-        return os.fstat(self._gate).st_nlink > 0
+        return os.fstat(self._lock_file).st_nlink > 0
 
     def _open_segment(self, flags: int) -> int:
         return self._private(posix_ipc.SharedMemory(self._name, flags, 0o600).fd)
@@ -201,7 +193,7 @@ class Site:
 
     def _not_ours(self) -> Refused:
         return Refused(
-            f"something named {self._name[1:]} in {bells.FOLDER} is another user's, or is not "
+            f"something named {self._name[1:]} in {notifier.FOLDER} is another user's, or is not "
             "private; have it removed, or choose another room with --room NAME"
         )
 
@@ -217,13 +209,15 @@ class Site:
         if not _LINUX:
             with suppress(posix_ipc.ExistentialError):
                 posix_ipc.unlink_shared_memory(self._name)
-        bells.sweep(self._key)
+        notifier.unlink_all(self._key)
 
     def _remove(self) -> None:
-        with suppress(posix_ipc.PermissionsError):  # Another user's semaphore is not ours to tidy.
+        with suppress(
+            posix_ipc.PermissionsError
+        ):  # Another user's semaphore is not ours to remove.
             self._remove_contents()
         with suppress(FileNotFoundError):
-            os.unlink(self._gate_path)
+            os.unlink(self._lock_path)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -235,5 +229,5 @@ class Site:
             cause = getattr(error, "strerror", None) or error
             raise Refused(
                 f"cannot set up the room's shared memory, {self._name[1:]} ({cause}); see that "
-                f"{bells.FOLDER} has free space, or choose another room with --room NAME"
+                f"{notifier.FOLDER} has free space, or choose another room with --room NAME"
             ) from None

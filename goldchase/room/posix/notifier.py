@@ -1,4 +1,4 @@
-"""A FIFO for each occupant of a room, which both wakes its owner and shows that it lives.
+"""A FIFO for each process in a room, which both wakes its owner and shows that it is alive.
 
 The owner holds the only reading end. The others hold writing ends: a byte wakes the owner, and
 on Linux such an end shows in `select`'s read set only once the owner is gone, however it went.
@@ -9,15 +9,17 @@ are how a newcomer tells a live room, whatever its layout, from the remains of a
 
 import os
 import re
-import select
 import stat
 import sys
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from errno import ENOENT, ENXIO
 
+from goldchase.room import interface
 from goldchase.room.names import is_person
+from goldchase.room.posix import presence
 from goldchase.terminal import signals
+from goldchase.terminal.waiting import readable
 
 assert sys.platform != "win32"
 
@@ -35,14 +37,14 @@ def _path(key: str, token: int) -> str:
 
 
 def _existing() -> list[tuple[str, int]]:
-    """The key and the token of each of this user's bells."""
+    """The key and the token of each of this user's FIFOs."""
     pattern = re.compile(stem("") + r"([0-9a-f]{8})\.([0-9a-f]{16})")
     matches = filter(None, map(pattern.fullmatch, os.listdir(FOLDER)))
     return [(match[1], int(match[2], 16)) for match in matches]
 
 
 def _connect(key: str, token: int) -> int | None:
-    """A writing end of a bell; None if its owner is gone, or it is not our user's FIFO."""
+    """A writing end of a FIFO; None if its owner is gone, or it is not our user's FIFO."""
     try:
         found = os.lstat(_path(key, token))
         if stat.S_ISFIFO(found.st_mode) and found.st_uid == os.geteuid():
@@ -54,7 +56,7 @@ def _connect(key: str, token: int) -> int | None:
 
 
 def is_alive(key: str, token: int) -> bool:
-    """Whether there is a bell of this name that has its owner."""
+    """Whether the process with this token still has its FIFO open."""
     if (fd := _connect(key, token)) is not None:
         os.close(fd)
     return fd is not None
@@ -64,7 +66,7 @@ def _is_live_person(key: str, token: int) -> bool:
     return is_person(token) and is_alive(key, token)
 
 
-def occupied(key: str) -> bool:
+def has_person(key: str) -> bool:
     """Whether a person is alive in the room."""
     return any(_is_live_person(key, token) for room, token in _existing() if room == key)
 
@@ -74,8 +76,8 @@ def running() -> set[str]:
     return {key for key, token in _existing() if _is_live_person(key, token)}
 
 
-def sweep(key: str) -> None:
-    """Remove all of a room's bells."""
+def unlink_all(key: str) -> None:
+    """Remove all of a room's FIFOs."""
     for room, token in _existing():
         if room == key:
             _remove(key, token)
@@ -86,33 +88,39 @@ def _remove(key: str, token: int) -> None:
         os.unlink(_path(key, token))
 
 
-class Bells:
-    """One process's own bell, and its ends of everyone else's."""
+class Notifier(interface.Notifier):
+    """One process's own FIFO, and its writing ends of everyone else's."""
 
     def __init__(self, key: str, token: int) -> None:
-        self._key, self._token = key, token
+        super().__init__(key, token)
+        self._presence: int | None = None
         self._own: int | None = None
         self._tokens: dict[int, int] = {}  # By file descriptor.
         self._fds: list[int] = []
-        self._fresh = False
-        self.dead: set[int] = set()
-        """Those whom we follow and know to be gone."""
+        self._has_just_waited = False
 
     @property
     def objects(self) -> list[tuple[str, str]]:
         return [("file", _path(self._key, self._token))]
 
     def open(self) -> None:
-        """Be alive, and wakeable by others and by signals, from now on."""
         path = _path(self._key, self._token)
         os.mkfifo(path, 0o600)
-        self._own = os.open(path, os.O_RDWR | os.O_NONBLOCK)
+        try:
+            self._own = os.open(path, os.O_RDWR | os.O_NONBLOCK)
+        except OSError:
+            _remove(self._key, self._token)
+            raise
         signals.wake(self._own)
         self._list_fds()
+        if is_person(self._token):
+            self._presence = presence.hold(FOLDER, self._key)
 
     def close(self) -> None:
-        """Be gone. This wakes everyone who follows us."""
         self.follow(())
+        if self._presence is not None:
+            os.close(self._presence)
+            self._presence = None
         if self._own is not None:
             _remove(self._key, self._token)
             signals.wake(-1)
@@ -121,7 +129,6 @@ class Bells:
             self._list_fds()
 
     def follow(self, tokens: Collection[int]) -> None:
-        """From now on ring these others, and notice their deaths."""
         self.dead.intersection_update(tokens)
         for fd, token in list(self._tokens.items()):
             if token not in tokens:
@@ -133,43 +140,39 @@ class Bells:
                 self._tokens[end] = token
         self._list_fds()
 
-    def ring(self) -> None:
-        """Wake the others. Never blocks."""
+    def notify(self) -> None:
         for fd in self._tokens:
-            try:  # noqa: SIM105 (this is on the path of every move)
+            try:
                 os.write(fd, b"!")
             except (BlockingIOError, BrokenPipeError):
-                pass  # It has rings enough to wake to, or is dead, as `dead` will say.
+                continue  # A full FIFO will wake its owner anyway, and `wait` reports a dead one.
 
     def wait(self, sources: Sequence[int], timeout: float | None) -> Collection[int]:
-        """Sleep until a source has input, our bell rings or somebody dies. Says what is ready."""
-        ready = select.select([*sources, *self._fds], (), (), timeout)[0]
+        ready = readable([*sources, *self._fds], timeout)
         for fd in ready:
             if fd == self._own:
                 os.read(fd, 65536)
             elif fd in self._tokens:
-                self._mourn(fd)
+                self._mark_dead(fd)
             else:  # A key. Waking takes the others about as long as our move will, so start now.
-                self.ring()
-        self._fresh = True
+                self.notify()
+        self._has_just_waited = True
         return ready
 
-    def listen(self) -> None:
-        """Hear of rings and deaths up to now, unless `wait` has only just done so."""
-        if not self._fresh:
+    def poll(self) -> None:
+        if not self._has_just_waited:
             self.wait((), 0)
-        self._fresh = False
+        self._has_just_waited = False
 
-    def bury(self, token: int) -> None:
-        """Remove what a dead occupant left."""
+    def clean_up_after(self, token: int) -> None:
         _remove(self._key, token)
 
-    def _mourn(self, fd: int) -> None:
+    def _mark_dead(self, fd: int) -> None:
         self.dead.add(self._tokens[fd])
         self._drop(fd)
 
     def _drop(self, fd: int) -> None:
-        """A signal may end `wait` between any two of these lines, so closing comes last."""
+        """Stop following. A signal may raise between any two lines, so closing comes last."""
         del self._tokens[fd]
         self._list_fds()
         os.close(fd)

@@ -1,0 +1,1 @@
+"""Computer players: `brain` decides, `tactics` plans ahead, and `processes` starts them."""

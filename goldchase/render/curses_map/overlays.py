@@ -1,0 +1,83 @@
+"""What a match draws over the field: the countdown, the pointer to you, and a winner's gold."""
+
+from random import Random
+
+from goldchase.board import DOWN, LEFT, NOWHERE, RIGHT, UP
+from goldchase.render.curses_map import cards, situation
+from goldchase.render.curses_map.field import COLOURS, Field
+from goldchase.render.curses_map.frame import Frame
+from goldchase.terminal.screen import Terminal
+from goldchase.view import View
+
+_DIGITS = {
+    1: ("  ##  ", "####  ", "  ##  ", "  ##  ", "######"),
+    2: ("######", "    ##", "######", "##    ", "######"),
+    3: ("######", "    ##", "  ####", "    ##", "######"),
+}
+_DIGIT_ROWS, _DIGIT_COLS = 5, 6
+_COINS_PER_COLUMN = 0.9
+
+
+def paint(
+    terminal: Terminal, view: View, field: Field, frame: Frame, now: float, pointing: bool
+) -> bool:
+    """Paint whatever is due. False if that is nothing."""
+    match = view.match
+    if match and match.phase != "round":
+        age = now - match.starts_at - match.story.seconds
+        celebrates = view.is_us(view.last_winner) or match.phase == "over"
+        if celebrates and age < situation.CELEBRATION:
+            _rain_gold(terminal, frame, age / situation.CELEBRATION)
+        cards.paint(terminal, view, field, frame)
+        return True
+    counting = match is not None and now < match.starts_at
+    own_square = view.squares[view.number - 1] if view.number else NOWHERE
+    own_place = field.on_screen(own_square)
+    if match and counting:
+        _count(terminal, frame, situation.seconds_left(match.starts_at, now), own_place)
+    if view.number and own_place and (counting or pointing):
+        _point_at(terminal, field, frame, own_place, COLOURS[view.number - 1])
+    if counting or pointing:
+        field.paint_things()  # Nothing may hide a piece or a player.
+    return counting or pointing
+
+
+def _count(terminal: Terminal, frame: Frame, count: int, avoid: tuple[int, int] | None) -> None:
+    """A large digit in the middle, or to one side if the player is there."""
+    if frame.field_rows < _DIGIT_ROWS + 2 or count not in _DIGITS:
+        return
+    top = frame.field_row + (frame.field_rows - _DIGIT_ROWS) // 2
+    middle = frame.left + frame.cols // 2
+    if avoid and abs(avoid[1] - middle) < 12 and top - 3 <= avoid[0] < top + _DIGIT_ROWS + 3:
+        middle = avoid[1] + (12 if avoid[1] <= middle else -12)
+    left = middle - _DIGIT_COLS // 2
+    for row in range(top - 1, top + _DIGIT_ROWS + 1):
+        terminal.paint(row, left - 2, " " * (_DIGIT_COLS + 4))
+    block = "█" if terminal.unicode else "#"
+    for row, line in enumerate(_DIGITS[count], top):
+        terminal.paint(row, left, line.replace("#", block), terminal.style("gold", bold=True))
+
+
+def _point_at(
+    terminal: Terminal, field: Field, frame: Frame, place: tuple[int, int], colour: str
+) -> None:
+    """Arrows from three sides, and a label where there is room for it."""
+    (row, col), arrows = place, field.arrows
+    style = terminal.style(colour, bold=True)
+    for offset, way in ((-4, RIGHT), (-2, RIGHT), (2, LEFT), (4, LEFT)):
+        terminal.paint(row, col + offset, arrows[way], style)
+    side, way = (-1, DOWN) if row - 2 >= frame.field_row else (1, UP)
+    if row + 2 * side < frame.status_row:
+        terminal.paint(row + side, col, arrows[way], style)
+        label_col = max(0, min(col - 2, terminal.cols - 5))
+        terminal.paint(row + 2 * side, label_col, " YOU ", terminal.badge(colour))
+
+
+def _rain_gold(terminal: Terminal, frame: Frame, progress: float) -> None:
+    """The same coins in every frame, each further down as `progress` goes from 0 to 1."""
+    random, style = Random(0), terminal.style("gold", bold=True)
+    for _ in range(int(frame.cols * _COINS_PER_COLUMN)):
+        col, coin = frame.left + random.randrange(frame.cols), random.choice("$$*+")
+        depth = progress * random.uniform(2, 3) - random.random()
+        if 0 <= depth < 1:
+            terminal.paint(frame.field_row + int(depth * frame.field_rows), col, coin, style)

@@ -1,0 +1,113 @@
+"""What a rule is, and the parts that free play and matches share."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from goldchase.board import FOOL, NOWHERE, WALL, Direction, neighbour
+from goldchase.rules.deal import Deal, Dealer
+from goldchase.state import EVERYONE, NOBODY, Notice, Occupant, Setup, State, Who, replaced
+
+
+class Game(NamedTuple):
+    """All that a rule may look at. Chance and time are handed to it, so it is a pure function."""
+
+    setup: Setup
+    state: State
+    board: Sequence[int]
+    dealer: Dealer
+    now: float
+
+
+class Outcome(NamedTuple):
+    """What a rule has decided."""
+
+    state: State
+    notices: Sequence[Notice] = ()
+    board: bytes | None = None
+    """The walls and the fool's gold of a new deal."""
+    retry_at: float | None = None
+    """For a step that came early: when it will be allowed."""
+
+
+Rule = Callable[[Game, int], Outcome]
+"""A rule that the player in a seat calls on."""
+RoomRule = Callable[[Game], Outcome]
+"""A rule that needs no seat."""
+
+
+def step(direction: Direction, game: Game, seat: int, stealing: bool) -> Outcome:
+    """Take a step, and whatever lies there. A step off the board with the real gold wins."""
+    state, status, layout = game.state, game.state.status, game.setup.layout
+    square = neighbour(state.squares[seat], direction, layout.rows, layout.cols)
+    if square == NOWHERE:
+        return _win(state, seat) if status.carrier == seat else Outcome(state)
+    if game.board[square] & WALL:
+        return Outcome(state)
+    state = state.with_square(seat, square)
+    if game.board[square] & FOOL:
+        state = state.with_status(fools=status.fools - 1)
+        return Outcome(state, tell(status.who(seat), "Fool's gold! Keep looking."))
+    if square == status.gold:
+        notices = tell(
+            status.who(seat),
+            own="You found the real gold! Now get out by an exit.",
+            others="{who} has the real gold! Catch them." if stealing else "",
+        )
+        return Outcome(state.with_status(gold=NOWHERE, carrier=seat), notices)
+    if (
+        stealing
+        and status.carrier not in (NOBODY, seat)
+        and state.squares[status.carrier] == square
+    ):
+        notices = tell(
+            status.who(seat),
+            own="You stole the real gold from {whom}! Run for an exit.",
+            others="{who} stole the real gold from {whom}!",
+            whom=status.who(status.carrier),
+        )
+        return Outcome(state.with_status(carrier=seat), notices)
+    return Outcome(state)
+
+
+def _win(state: State, seat: int) -> Outcome:
+    winner = state.status.who(seat)
+    state = state.with_occupant(seat, wins=state.status.occupant(seat).wins + 1)
+    state = state.with_square(seat, NOWHERE).with_status(carrier=NOBODY, winner=winner)
+    return Outcome(state, tell(winner, own="You Won!", others="{who} won!"))
+
+
+def start_round(state: State, deal: Deal, number: int) -> State:
+    """Put everyone who has a seat on the board of a new deal."""
+    starts = iter(deal.starts)
+    squares = tuple(next(starts) if occupant else NOWHERE for occupant in state.status.seats)
+    return state._replace(squares=squares).with_status(
+        round=number,
+        deals=state.status.deals + 1,
+        gold=deal.gold,
+        fools=deal.board.count(FOOL),
+        carrier=NOBODY,
+        winner=None,
+    )
+
+
+def sit(state: State, seat: int, occupant: Occupant | None) -> State:
+    """Fill or empty a seat. Either way, its marker is not on the board."""
+    state = state.with_status(seats=replaced(state.status.seats, seat, occupant))
+    return state.with_square(seat, NOWHERE)
+
+
+def leave(game: Game, seat: int) -> Outcome:
+    """Give up a seat, by choice or by dying. A carrier drops the real gold."""
+    state = sit(game.state, seat, None)
+    if state.status.carrier != seat:
+        return Outcome(state)
+    state = state.with_status(carrier=NOBODY, gold=game.state.squares[seat])
+    leaver = game.state.status.who(seat)
+    return Outcome(state, tell(leaver, others="{who} left and dropped the real gold!"))
+
+
+def tell(who: Who, own: str = "", others: str = "", whom: Who | None = None) -> list[Notice]:
+    """The notices about what a player did: one for them, and one for everyone else."""
+    bit = 1 << who.seat
+    notices = Notice(bit, own, who, whom), Notice(EVERYONE & ~bit, others, who, whom)
+    return [notice for notice in notices if notice.text]

@@ -1,0 +1,90 @@
+"""Placing the gold and the players for a round of a match, so that no start is much better.
+
+The pieces are placed first, and then the most even of many sets of starts is chosen. Which piece
+is the real one is drawn afterwards, so the starts tell nobody anything about it.
+"""
+
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+from goldchase import paths
+from goldchase.board import WAYS, Grid, Layout, neighbour
+
+PIECES = 12
+"""A match hides this many where the floor allows. With few, clues are worth little."""
+FLOOR_PER_PIECE = 20
+CARRY = 20
+"""The pieces lie about this many steps from an exit, so that every map has a like chase."""
+CARRY_SHARE = 0.6
+"""They are drawn from this share of the floor: the squares that come nearest to `CARRY`."""
+
+_MEASURABLE_FLOOR = 10_000
+"""A larger map takes too long to measure, so there the players start side by side."""
+_MEASURED_PIECES = 24
+_STARTS_TRIED, _SETS_TRIED = 40, 150
+
+
+class _Start(NamedTuple):
+    square: int
+    to_pieces: Sequence[int]
+    """The steps from it to each piece."""
+
+
+def place(layout: Layout, players: int, random: Random) -> tuple[list[int], list[int]]:
+    """The squares for the pieces of gold, and for the players."""
+    grid, floor = Grid(layout.walls, layout.cols), layout.region
+    count = _piece_count(layout)
+    if len(floor) > _MEASURABLE_FLOOR:
+        starts = _side_by_side(layout, min(players, len(floor) - count), random)
+        drawn = random.sample(floor, count + len(starts))
+        pieces = [square for square in drawn if square not in starts][:count]
+        return pieces, (starts * players)[:players]
+    to_exit = paths.Distances(grid, layout.exits)
+    spots = random.sample(floor, len(floor))
+    spots.sort(key=lambda square: abs(to_exit[square] - CARRY))
+    pieces = random.sample(spots[: max(count, int(len(spots) * CARRY_SHARE))], count)
+    free = sorted(set(floor) - set(pieces))
+    if len(free) <= players:
+        return pieces, (free * players)[:players]
+    measures = [paths.Distances(grid, [piece]) for piece in pieces[:_MEASURED_PIECES]]
+    tried = [
+        _Start(square, [measure[square] for measure in measures])
+        for square in random.sample(free, min(len(free), _STARTS_TRIED))
+    ]
+    best = min((random.sample(tried, players) for _ in range(_SETS_TRIED)), key=_unfairness)
+    return pieces, [start.square for start in best]
+
+
+def _piece_count(layout: Layout) -> int:
+    """A map that hides only the real gold is left as it was meant."""
+    if layout.gold == 1:
+        return 1
+    return max(layout.gold, min(PIECES, len(layout.region) // FLOOR_PER_PIECE))
+
+
+def _unfairness(starts: Sequence[_Start]) -> float:
+    """How much the starts differ in the pieces that each reaches first, and in distances."""
+    firsts = [0.0] * len(starts)
+    for steps in zip(*(start.to_pieces for start in starts), strict=True):
+        nearest = min(steps)
+        for player, distance in enumerate(steps):
+            if distance == nearest:
+                firsts[player] += 1 / steps.count(nearest)
+    first_clue = [min(start.to_pieces) for start in starts]
+    average = [sum(start.to_pieces) / len(start.to_pieces) for start in starts]
+    return 4 * _spread(firsts) + _spread(first_clue) + _spread(average)
+
+
+def _spread(values: Sequence[float]) -> float:
+    return max(values) - min(values)
+
+
+def _side_by_side(layout: Layout, players: int, random: Random) -> list[int]:
+    starts = [random.choice(layout.region)]
+    for square in starts:
+        for way in WAYS:
+            near = neighbour(square, way, layout.rows, layout.cols)
+            if len(starts) < players and near >= 0 and not layout.walls[near]:
+                starts += [near] * (near not in starts)
+    return starts
