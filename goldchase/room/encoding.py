@@ -41,7 +41,7 @@ def _to_plain(value: object) -> Any:
 
 
 def _name_of(record: type[object]) -> str:
-    if _RECORDS.get(record.__name__) is not record:
+    if record not in _RECORDS.values():
         raise TypeError(f"to be shared, {record.__name__} must be in goldchase.state")
     return record.__name__
 
