@@ -4,11 +4,10 @@ from math import inf
 from random import Random
 from typing import NamedTuple
 
-from goldchase.generate import random_map
-
 from goldchase import paths
 from goldchase.board import ALL_GOLD_ALIKE, Grid, gold_squares
 from goldchase.bots.brain import SKILLS, Brain
+from goldchase.generate import random_map
 from goldchase.view import View
 from tests.support.seeded import Script
 
