@@ -1,0 +1,149 @@
+"""A bulk download: which system made it, and who handed in what."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from harness.course import archives
+from harness.course.archives import ARCHIVE_SUFFIX, Allowance, File, Unreadable
+from harness.course.submission import is_source
+from harness.course.systems import PLAIN, SYSTEMS, Student
+from harness.spec.failure import Refusal
+
+MOST_FILES, MOST_BYTES, MOST_WRAPPERS = 500_000, 2 << 30, 8
+PARTS_OF_A_GAME = {
+    "src",
+    "source",
+    "include",
+    "lib",
+    "test",
+    "tests",
+    "build",
+    "bin",
+    "doc",
+    "docs",
+}
+LONGEST_LABEL = 180  # in bytes, to leave room in a file's name
+
+
+@dataclass
+class Download:
+    system: str
+    students: dict[str, Student]  # by label: a unique name that is safe as a file's
+    unplaced: list[str]  # what is at the top of the download and is nobody's
+
+
+@contextmanager
+def opened(
+    path: Path, roster: Collection[str] = (), leaving_out: Collection[Path] = ()
+) -> Iterator[Download]:
+    """The students' files can be read within this block. `roster` has the gradebook's ids."""
+    count = Allowance(MOST_FILES, f"It holds more than {MOST_FILES:,} files.")
+    room = Allowance(
+        MOST_BYTES,
+        f"It unpacks to more than {MOST_BYTES >> 30} GB; unpack it, and give the folder.",
+    )
+    with ExitStack() as stack:
+        try:
+            if path.is_dir():
+                files = archives.in_folder(path.resolve(), count, leaving_out, follow=True)
+            elif path.is_file():
+                whole = archives.on_disk(path, PurePosixPath(path.name))
+                files = archives.in_archive(whole, stack, count, room)
+            else:
+                raise Refusal(f"there is no archive or folder {path}")
+            files = _unwrapped(files, stack, count, room)
+        except Unreadable as error:
+            raise Refusal(f"cannot read the download {path}. {error}") from None
+        system, students = _identify(files, roster)
+        entries = {file.path.parts[0] for file in files}
+        unplaced = entries.difference(*(student.entries for student in students))
+        if not students or (system == PLAIN and _is_one_game(files)):
+            raise Refusal(
+                f"found no class in {path}: give a Canvas, Moodle or Blackboard download, or a "
+                "folder with a folder or an archive for each student"
+            )
+        strays = [
+            str(file.path) if file.path.parts[0] == ".." else file.path.parts[0]
+            for file in files
+            if file.path.parts[0] in unplaced
+        ]
+        yield Download(system, _labelled(students), sorted(set(strays)))
+
+
+def _identify(files: Sequence[File], roster: Collection[str] = ()) -> tuple[str, list[Student]]:
+    readings = [(name, system(files, roster)) for name, system in SYSTEMS.items()]
+    placed = {name: set[str]().union(*(s.entries for s in found)) for name, found in readings}
+    # A folder or an archive speaks for a plain download only if no system knows its name.
+    placed[PLAIN] = placed[PLAIN].difference(*(placed[name] for name in placed if name != PLAIN))
+    return max(readings, key=lambda reading: len(placed[reading[0]]))
+
+
+def _unwrapped(
+    files: list[File], stack: ExitStack, count: Allowance, room: Allowance
+) -> list[File]:
+    """The level at which the students are. A class may come in a folder or archive of its own.
+
+    A class of one looks much the same, so this goes down only to what is plainly a class.
+    """
+    level = files
+    for _ in range(MOST_WRAPPERS):
+        system, students = _identify(level)
+        if students and system != PLAIN:
+            return level
+        if len(students) != 1:
+            return level if _is_a_class(students) and not _is_one_game(level) else files
+        (wrapper,) = students
+        beside = [file for file in level if file.path.parts[0] not in wrapper.entries]
+        level = wrapper.files
+        if [str(file.path) for file in level] == list(wrapper.entries) and level[0].open:
+            try:
+                level = archives.in_archive(level[0], stack, count, room)
+            except Unreadable:
+                return files
+        level = level + beside
+    return files
+
+
+def _is_a_class(students: Sequence[Student]) -> bool:
+    def holds_work(student: Student) -> bool:
+        paths = [file.path for file in student.files]
+        return any(is_source(path) or ARCHIVE_SUFFIX.search(path.name) for path in paths)
+
+    return sum(holds_work(s) and s.name.lower() not in PARTS_OF_A_GAME for s in students) > 1
+
+
+def _is_one_game(files: Sequence[File]) -> bool:
+    """Whether these are a game's own files and folders, with no student's beside them."""
+    names = {
+        file.path.parts[0].lower()
+        for file in files
+        if ARCHIVE_SUFFIX.search(file.path.name) or (is_source(file.path) and file.path.parent.name)
+    }
+    has_sources = any(is_source(file.path) for file in files)
+    return has_sources and names <= PARTS_OF_A_GAME
+
+
+def _labelled(students: Sequence[Student]) -> dict[str, Student]:
+    """Labels differ even on a disk that takes Ada for ada, or é for e and an accent."""
+
+    def label(student: Student) -> str:
+        words = student.id if student.name in ("", student.id) else f"{student.name}_{student.id}"
+        words = unicodedata.normalize("NFC", words)
+        safe = "".join(
+            c if unicodedata.category(c)[0] in "LMN" or c in "-.@" else "_" for c in words
+        )
+        short = safe.encode()[-LONGEST_LABEL:].decode(errors="ignore")
+        return re.sub(r"^[-.]|^$", "_", short)
+
+    labelled = {}
+    seen: Counter[str] = Counter()
+    for student in sorted(students, key=lambda s: (label(s).casefold(), sorted(s.entries))):
+        name = label(student)
+        seen[name.casefold()] += 1
+        labelled[name + f"~{seen[name.casefold()]}" * (seen[name.casefold()] > 1)] = student
+    return labelled
