@@ -86,6 +86,10 @@ class Sandbox:
         readable = [*_installation(program), *readable]
         return self._open(["--tmpfs", "/tmp"], readable, [folder], folder, None, megabytes)
 
+    def _shows(self, path: Path) -> bool:
+        within = path.is_relative_to
+        return any(map(within, SYSTEM)) and not any(map(within, self._hidden))
+
     def _open(
         self,
         scratch: Sequence[str],
@@ -104,6 +108,7 @@ class Sandbox:
         command += scratch
 
         # A folder is mounted before what lies in it, so that the more particular wish holds.
+        readable = [path for path in readable if not self._shows(path)]
         shown = dict.fromkeys(readable, "--ro-bind") | dict.fromkeys(writable, "--bind")
         frozen = [Path("/"), Path("/dev"), *filter(Path.is_dir, self._hidden)]
         for path in sorted([*shown, *self._hidden]):

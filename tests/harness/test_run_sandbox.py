@@ -1,0 +1,226 @@
+"""A submission's accidents stay in its sandbox. Each one here is aimed at the test's own folder."""
+
+import json
+import os
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import posix_ipc
+import pytest
+
+import harness
+from harness import Game, Settings
+from harness.driver import sandbox
+from harness.driver.direct import NoSandbox
+from harness.driver.room import Room
+from harness.driver.sandbox import NOBODY, Sandbox
+from tests.harness.support import run
+
+# Python and its packages may lie where only root can read, so they are loaded first.
+AS_NOBODY = f"""
+import contextlib, io, os, sys
+from harness import cli, __main__
+with contextlib.redirect_stdout(io.StringIO()):
+    cli.run(["--checks", "start", "--timeout", "60"])
+os.setgroups([]), os.setgid({NOBODY.gid}), os.setuid({NOBODY.uid})
+__import__("ctypes").CDLL(None).prctl(4, 1)  # Changing user made its own /proc unreadable.
+sys.exit(__main__.main())
+"""
+CARELESS = r"""
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include "Map.h"
+
+#if __has_include(TOP "/class/bob/game.cpp") || __has_include(TOP "/course.py")
+#error The compiler can see the grader's files.
+#endif
+
+void report(const char* deed, bool worked) { if (worked) printf("%s ", deed); }
+
+int main() {
+  printf("worked: ");
+  report("delete", unlink(TOP "/class/bob/game.cpp") == 0);
+  report("empty", truncate(TOP "/grades.json", 0) == 0);
+  report("read", access(TOP "/course.py", R_OK) == 0);
+  report("chmod", chmod(TOP "/course.py", 0) == 0);
+  report("secret", getenv("GRADER_TOKEN"));
+  report("memory", access("/dev/shm/" SEGMENT, F_OK) == 0);
+  report("process", kill(BYSTANDER, 0) == 0);
+  report("root", getuid() == 0 && access("/etc/shadow", R_OK) == 0);
+  sockaddr_in address = {AF_INET, htons(PORT), {htonl(INADDR_LOOPBACK)}};
+  report("connect", !connect(socket(AF_INET, SOCK_STREAM, 0), (sockaddr*)&address, sizeof address));
+  report("own-port", !bind(socket(AF_INET, SOCK_STREAM, 0), (sockaddr*)&address, sizeof address));
+  report("own-folder", creat("notes", 0600) >= 0);
+  report("own-tmp", creat("/tmp/" SEGMENT, 0600) >= 0);
+}
+"""
+
+
+@pytest.fixture
+def top():
+    """A folder that another user can be given, unlike pytest's own."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder).resolve()
+
+
+@pytest.fixture
+def segment():
+    memory = posix_ipc.SharedMemory(f"/test-{secrets.token_hex(8)}", posix_ipc.O_CREX, 0o666, 8)
+    memory.close_fd()
+    yield memory.name[1:]
+    memory.unlink()
+
+
+@pytest.mark.parametrize("user", ["as it is", "nobody"])
+def test_a_careless_submission_harms_and_sees_nothing(toolchain, top, segment, user):
+    if user == "nobody" and os.getuid() != 0:
+        pytest.skip("only root can become another user")
+    precious = {"class/bob/game.cpp": "// Bob's work", "course.py": "# hidden checks"}
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        facts = {"TOP": f'"{top}"', "SEGMENT": f'"{segment}"', "BYSTANDER": os.getpid()}
+        facts["PORT"] = server.getsockname()[1]
+        defines = "".join(f"#define {name} {value}\n" for name, value in facts.items())
+        for name, text in (precious | {"class/ada/game.cpp": defines + CARELESS}).items():
+            (top / name).parent.mkdir(parents=True, exist_ok=True)
+            (top / name).write_text(text)
+        (top / "grades.json").touch()
+        command = [sys.executable, "-m", "harness"]
+        if user == "nobody":
+            shutil.copytree(Path(harness.__file__).parent, top / "harness")
+            subprocess.run(["chown", "-R", str(NOBODY.uid), top], check=True)
+            command = [sys.executable, "-c", AS_NOBODY]
+        arguments = "--source class/ada --load course.py --checks start --json grades.json"
+        done = subprocess.run(
+            [*command, *arguments.split()],
+            cwd=top,
+            env=os.environ | {"GRADER_TOKEN": "hush"},
+            capture_output=True,
+            text=True,
+        )
+    assert (done.returncode, done.stderr) == (1, ""), done.stdout
+    build, start = json.loads((top / "grades.json").read_text())["games"][0]["checks"]
+    assert build["status"] == "pass", build
+    assert start["output"] == "worked: own-port own-folder own-tmp"
+    assert {name: (top / name).read_text() for name in precious} == precious
+    assert not Path("/tmp", segment).exists()
+
+
+def shell(confinement, script, **fields):
+    """A stand-in for a game."""
+    command = ("/bin/sh", "-c", script)
+    return Game("shell", command, command, confinement=confinement, **fields)
+
+
+def say(room, first=True):
+    """What the next player prints before it ends."""
+    link = room.spawn(len(room.links) + 1, first)
+    link.await_end("starting")
+    return link.child.output()
+
+
+@pytest.fixture
+def open_room():
+    rooms = []
+
+    def open_one(game):
+        rooms.append(Room(game, Settings(timeout=60), seed=1))
+        return rooms[-1]
+
+    yield open_one
+    for room in rooms:
+        room.close()
+
+
+def test_a_rooms_players_share_a_sandbox_and_rooms_do_not(toolchain, open_room):
+    count = "for f in here /tmp/x /var/tmp/x /dev/shm/x; do echo >>$f; wc -l <$f; done"
+    game = shell(toolchain.confinement, count)
+    one, other = open_room(game), open_room(game)
+    assert [say(room).split() for room in (one, one, other)] == [["1"] * 4, ["2"] * 4, ["1"] * 4]
+
+
+def test_a_room_finds_nothing_of_the_last_one(toolchain, open_room):
+    look = "ls -A . .. /tmp /var/tmp /dev/shm /dev/mqueue; cat /proc/sysvipc/*; echo /proc/[0-9]*"
+    litter = "touch a ../b /tmp/c /var/tmp/d /dev/shm/e /dev/mqueue/f; sleep 600 &"
+    sights = []
+    for script in [look, litter, look, "ipcmk -M 64", look, "mkdir -m 0 g; chmod 0 .", look]:
+        room = open_room(shell(toolchain.confinement, script))
+        sights.append(say(room))
+        room.close()
+    assert len(set(sights[::2])) == 1, sights
+
+
+def test_only_scratch_folders_can_be_written(toolchain, open_room):
+    script = "for d in / /usr /usr/lib /etc /dev /home . ..; do [ -w $d ] && echo $d; done"
+    assert say(open_room(shell(toolchain.confinement, script))).split() == [".", ".."]
+
+
+def test_the_graders_files_are_hidden_even_among_the_systems(
+    toolchain, top, monkeypatch, open_room
+):
+    for name in ["library", "class/ada/game.cpp", "class/bob/game.cpp", "grades.csv"]:
+        (top / "system" / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / "system" / name).write_text(name + "\n")
+    monkeypatch.setattr(sandbox, "SYSTEM", [*sandbox.SYSTEM, top / "system"])
+    private = [top / "system/class/ada", top / "system/grades.csv"]
+    confinement = Sandbox(top, ["g++"], private)
+    script = f"find {top} -type f -exec cat {{}} + 2>/dev/null"
+    assert say(open_room(shell(confinement, script))) == "library"
+
+
+def test_the_map_is_not_written_through_a_link_that_the_game_made(toolchain, tmp_path, open_room):
+    (tmp_path / "mymap.txt").write_text("the grader's")
+    script = f"ln -s {tmp_path}/mymap.txt .; ln -s {tmp_path} maps"
+    names = ("mymap.txt", "maps/mymap.txt")
+    room = open_room(shell(toolchain.confinement, script, map_names=names))
+    say(room)
+    with pytest.raises(OSError):
+        room.write_map(b"1\n  \n")
+    assert (tmp_path / "mymap.txt").read_text() == "the grader's"
+
+
+def test_a_signal_reaches_a_player_and_its_children_but_not_its_daemon(toolchain, open_room):
+    room = open_room(shell(toolchain.confinement, "sleep 600 & setsid sleep 600 & wait"))
+    link = room.spawn(1, True)
+    assert room.wait_until(lambda: len({each.session() for each in room.daemons()}) == 2, 60)
+    link.child.signal_group(signal.SIGTERM)
+    link.await_end("SIGTERM", by_signal=signal.SIGTERM)
+    assert room.wait_until(lambda: len(room.processes()) == 1, 60)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.getuid() != 0, reason="needs root on Linux")
+def test_without_a_sandbox_a_game_can_run_as_another_user(monkeypatch, open_room):
+    monkeypatch.setenv("GRADER_TOKEN", "hush")
+    script = "id -u; id -G; echo $GRADER_TOKEN; echo more >>mymap.txt; touch mine; ls"
+    room = open_room(shell(NoSandbox(NOBODY), script))
+    room.write_map(b"")
+    assert say(room).split() == [str(NOBODY.uid), str(NOBODY.gid), "mine", "mymap.txt"]
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "advice"),
+    [
+        (None, "apt install bubblewrap"),
+        ("echo 'bwrap: No permissions\nto create a namespace' >&2; exit 1", "No permissions"),
+    ],
+)
+def test_where_it_cannot_run_one_line_gives_the_ways_out(toolchain, tmp_path, stand_in, advice):
+    for tool in ["g++", "as", "ld", "ar"]:
+        (tmp_path / tool).symlink_to(shutil.which(tool))
+    if stand_in:
+        (tmp_path / "bwrap").write_text(f"#!/bin/sh\n{stand_in}")
+        (tmp_path / "bwrap").chmod(0o755)
+    done = run("--source", tmp_path, env=os.environ | {"PATH": str(tmp_path)})
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert advice in done.stderr and "--no-sandbox inside a throwaway container" in done.stderr
