@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +15,7 @@ from harness.driver.game import Game, Settings
 from harness.driver.machine import MachineError
 from harness.grading import scheduler
 from harness.grading.batch import Source, grade_sources
+from harness.grading.folders import games_within
 from harness.grading.plan import PLAY_MAP, Plan
 from harness.grading.results import Grade
 from harness.report import output, terminal
@@ -80,6 +82,13 @@ def _sources(arguments: argparse.Namespace) -> list[Source]:
     for path in paths:
         if not os.path.exists(path):
             raise Refusal(f"--source: there is no folder {path}")
+    # Among many students' folders, one may well hold several stages of the game.
+    if paths and all(games_within(Path(path)) for path in paths):
+        one, other, *_ = games_within(Path(paths[0]))
+        raise Refusal(
+            f"--source: {paths[0]} holds several games, such as {one.name} and {other.name}; "
+            f"grade them all with --source {shlex.quote(str(one.parent))}/*, or name just one"
+        )
     return [
         Source(path.rstrip("/") or path, path, options.repeat(arguments, ["--source", path]))
         for path in paths

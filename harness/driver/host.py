@@ -19,6 +19,7 @@ from harness.spec.text import printable
 
 FIRST_PASSED_FD = 3
 MOST_DESCRIPTORS = 1024  # A daemon closes every one that it might have, so more would be slow.
+MOST_PROCESSES = 64
 SPARE_TASKS = 1000
 PLAIN_ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "TERM": "xterm"}
 

@@ -151,8 +151,8 @@ class Link:
         if excess := self.child.excess():
             raise self.failure(excess, hint=MEMORY_HINT)
         if crash := self.child.crash():
-            site = "".join(f" at {place}" for place in self.events.crash_site[:1])
-            raise self.failure(crash + site, Crash)
+            places = ", called from ".join(self.events.crash_site)
+            raise self.failure(f"{crash} at {places}" if places else crash, Crash)
 
     def _read(self, size: int, goal: str, *, spare: bool = False) -> bytes | None:
         data = b""

@@ -12,7 +12,7 @@ from pathlib import Path
 from harness.driver import clock, objects
 from harness.driver.direct import Direct
 from harness.driver.game import MAP_NAME, Game, Settings
-from harness.driver.host import FIRST_PASSED_FD, Host, put_file
+from harness.driver.host import FIRST_PASSED_FD, MOST_PROCESSES, Host, put_file
 from harness.driver.link import MEMORY_HINT, Link
 from harness.driver.machine import SHM, Shortage
 from harness.driver.procfs import Process
@@ -22,7 +22,6 @@ from harness.spec.failure import Hang
 from harness.spec.protocol import Object
 from harness.spec.rules import Rule
 
-MOST_PROCESSES = 64
 FORK_HINT = "A child of fork must end with exit, and not go on round its parent's loop."
 PATIENCE = 1.0  # seconds for a game to quit when its room is closed
 SETTLING_SECONDS = 0.03  # of its own time: ample for a handler, and cheap to lose on a spinner
@@ -53,10 +52,7 @@ class Room:
 
     def spawn(self, number: int, first: bool) -> Link:
         host = self._host
-        notes = host.folder.parent / "notes"
         if not self.links:
-            host.reach(notes).mkdir(exist_ok=True)
-            host.reach(notes).chmod(0o777)
             for path in map(Path, self._game.beside):
                 put_file(host, path.name, path.read_bytes(), path.stat().st_mode & 0o777)
         values = {
@@ -72,7 +68,6 @@ class Room:
             "GOLDCHASE_ROOM": self.name,
             "GOLDCHASE_EVENTS": str(FIRST_PASSED_FD + 2),
             "GOLDCHASE_SEED": str(self._seed + len(self.links)),
-            "GOLDCHASE_NOTES": str(notes),
         }
         start = partial(host.start, self._game.argv(first, values), environment)
         with uninterrupted():

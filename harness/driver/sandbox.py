@@ -104,8 +104,8 @@ class Sandbox:
             command += ["--unshare-user"]
         elif user:  # The launcher loses these two as it changes its user.
             command += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
-        command += [*self._system, "--proc", "/proc", "--dev", "/dev", "--mqueue", str(QUEUES)]
-        command += scratch
+        command += ["--proc", "/proc", "--dev", "/dev", "--mqueue", str(QUEUES)]
+        command += [*scratch, *self._system]
 
         # A folder is mounted before what lies in it, so that the more particular wish holds.
         readable = [path for path in readable if not self._shows(path)]

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import shutil
+import stat
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from harness.driver import machine
 from harness.driver.clock import LONGEST_LAP, Stopwatch
 from harness.driver.direct import Direct, NoSandbox
-from harness.driver.host import Host
+from harness.driver.host import MOST_PROCESSES, Host
 from harness.driver.machine import MachineError, Shortage
 from harness.driver.sandbox import Sandbox
 from harness.driver.signals import uninterrupted
@@ -61,7 +62,9 @@ def run(
         child = host.start([str(program), *argv[1:]], environment)
         stopwatch = Stopwatch()
         while not child.wait(LONGEST_LAP):
-            stopwatch.lap(host.processes())
+            stopwatch.lap(processes := host.processes())
+            if sum(bool(process.threads()) for process in processes) > MOST_PROCESSES:
+                raise Hang(f"The build started more than {MOST_PROCESSES} processes at once.")
             if stopwatch.seconds > seconds:
                 raise Hang(f"The compiler was still running after {seconds:g} s.")
         finished = Finished(child.status or 0, child.output(OUTPUT_SIZE, first=True))
@@ -69,8 +72,20 @@ def run(
         if host:
             with uninterrupted():
                 host.close(set())
+                _remove_traps(folder)
     if finished.status:
         machine.require_space(folder)
         if lack := LACK.search(finished.output):
             raise Shortage(f"{program.name} could not do its work: {lack[0][-200:]}")
     return finished
+
+
+def _remove_traps(folder: Path) -> None:
+    """Leave nothing that would lead the harness out of the folder, or block it, as it reads on."""
+    top = folder.resolve()
+    for parent, folders, files in os.walk(top):
+        for path in (Path(parent, name) for name in [*folders, *files]):
+            mode = path.lstat().st_mode
+            leads_out = stat.S_ISLNK(mode) and not Path(os.path.realpath(path)).is_relative_to(top)
+            if leads_out or stat.S_ISFIFO(mode):
+                path.unlink()

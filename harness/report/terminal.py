@@ -82,7 +82,7 @@ def show(grades: Sequence[Grade], seed: int, details: bool = False) -> None:
     _show_class(console, grades)
     console.print(f"\n{len(grades)} games, seed {seed}.")
     failures = Counter(result.name for grade in grades for result in grade.having("fail"))
-    if common := [f"{name} ({times})" for name, times in failures.most_common(FEW) if times > 1]:
+    if common := [f"{name} ({times})" for name, times in failures.most_common(3) if times > 1]:
         _wrap(console, Text("Most failed: "), Text(", ".join(common) + "."))
     if failures and not details:
         console.print("To see why a check failed, add --details, or grade that game alone.")
@@ -160,14 +160,31 @@ def _show_failure(console: Console, result: Result, prefix: str) -> None:
 
 
 def _show_class(console: Console, grades: Sequence[Grade]) -> None:
-    table = _grid("game", "score", "skipped", "failed")
+    rows = [(Text("game", "bold"), Text("score", "bold"), Text("skipped", "bold"))]
     for grade in grades:
-        failed = [result.name for result in grade.having("fail")]
-        if len(failed) > FEW:
-            failed[FEW - 1 :] = [f"and {len(failed) - FEW + 1} more"]
-        score = Text(f"{marks(grade.score)}/{marks(grade.max_score)}", "" if failed else "green")
+        score = f"{marks(grade.score)}/{marks(grade.max_score)}"
+        style = "" if grade.having("fail") else STYLES["pass"]
         if grade.having("error"):
-            score = Text(f"{score}, with errors" if has_score(grade) else "none", STYLES["error"])
-        skipped = str(len(grade.having("skip")) or "")
-        table.add_row(Text(grade.name), score, skipped, Text(" ".join(failed), style="red"))
-    console.print(table)
+            score, style = f"{score} error" if has_score(grade) else "error", STYLES["error"]
+        rows.append(
+            (Text(grade.name), Text(score, style), Text(str(len(grade.having("skip")) or "")))
+        )
+    widths = [max(cell.cell_len for cell in column) + 2 for column in zip(*rows, strict=True)]
+    space = console.width - sum(widths)
+    failures = [Text(_fit([r.name for r in g.having("fail")], space), "red") for g in grades]
+    for row, failed in zip(rows, [Text("failed", "bold"), *failures], strict=True):
+        line = Text()
+        for cell, width in zip(row, widths, strict=True):
+            line.append(cell).append(" " * (width - cell.cell_len))
+        line.append(failed)
+        line.rstrip()
+        console.print(line, soft_wrap=True)
+
+
+def _fit(names: Sequence[str], width: int) -> str:
+    """As many of the names as fit, but at least one, and the number of the rest."""
+    for shown in range(len(names), 0, -1):
+        text = " ".join(names[:shown]) + f" and {len(names) - shown} more" * (shown < len(names))
+        if len(text) <= width or shown == 1:
+            return text
+    return ""

@@ -24,7 +24,7 @@ from tests.harness.support import run
 
 # Python and its packages may lie where only root can read, so they are loaded first.
 AS_NOBODY = f"""
-import contextlib, io, os, sys
+import contextlib, io, os, pkgutil, sys
 from harness import cli, __main__
 with contextlib.redirect_stdout(io.StringIO()):
     cli.run(["--checks", "start", "--timeout", "60"])
@@ -43,7 +43,7 @@ CARELESS = r"""
 #include <unistd.h>
 #include "Map.h"
 
-#if __has_include(TOP "/class/bob/game.cpp") || __has_include(TOP "/course.py")
+#if __has_include(CLASSMATE)
 #error The compiler can see the grader's files.
 #endif
 
@@ -90,6 +90,7 @@ def test_a_careless_submission_harms_and_sees_nothing(toolchain, top, segment, u
     precious = {"class/bob/game.cpp": "// Bob's work", "course.py": "# hidden checks"}
     with socket.create_server(("127.0.0.1", 0)) as server:
         facts = {"TOP": f'"{top}"', "SEGMENT": f'"{segment}"', "BYSTANDER": os.getpid()}
+        facts["CLASSMATE"] = f'"{top}/class/bob/game.cpp"'
         facts["PORT"] = server.getsockname()[1]
         defines = "".join(f"#define {name} {value}\n" for name, value in facts.items())
         for name, text in (precious | {"class/ada/game.cpp": defines + CARELESS}).items():
@@ -216,7 +217,7 @@ def test_without_a_sandbox_a_game_can_run_as_another_user(monkeypatch, open_room
     ],
 )
 def test_where_it_cannot_run_one_line_gives_the_ways_out(toolchain, tmp_path, stand_in, advice):
-    for tool in ["g++", "as", "ld", "ar"]:
+    for tool in ["g++", "as", "ld", "ar", "addr2line"]:
         (tmp_path / tool).symlink_to(shutil.which(tool))
     if stand_in:
         (tmp_path / "bwrap").write_text(f"#!/bin/sh\n{stand_in}")
