@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 
 from harness.course import archives
 from harness.course.archives import ARCHIVE_SUFFIX, Allowance, File, Unreadable
-from harness.course.submission import is_source
 from harness.course.systems import PLAIN, SYSTEMS, Student
+from harness.cpp.sources import is_unit
 from harness.spec.failure import Refusal
 
 MOST_FILES, MOST_BYTES, MOST_WRAPPERS = 500_000, 2 << 30, 8
@@ -112,7 +112,7 @@ def _unwrapped(
 def _is_a_class(students: Sequence[Student]) -> bool:
     def holds_work(student: Student) -> bool:
         paths = [file.path for file in student.files]
-        return any(is_source(path) or ARCHIVE_SUFFIX.search(path.name) for path in paths)
+        return any(is_unit(path) or ARCHIVE_SUFFIX.search(path.name) for path in paths)
 
     return sum(holds_work(s) and s.name.lower() not in PARTS_OF_A_GAME for s in students) > 1
 
@@ -122,9 +122,9 @@ def _is_one_game(files: Sequence[File]) -> bool:
     names = {
         file.path.parts[0].lower()
         for file in files
-        if ARCHIVE_SUFFIX.search(file.path.name) or (is_source(file.path) and file.path.parent.name)
+        if ARCHIVE_SUFFIX.search(file.path.name) or (is_unit(file.path) and file.path.parent.name)
     }
-    has_sources = any(is_source(file.path) for file in files)
+    has_sources = any(is_unit(file.path) for file in files)
     return has_sources and names <= PARTS_OF_A_GAME
 
 

@@ -12,7 +12,7 @@ from harness.course.sheet import Sheet
 from harness.course.systems import BLACKBOARD, CANVAS, MOODLE, PLAIN
 
 NUMBER = re.compile(r"\d[\d.,]*")
-CANVAS_COLUMN = re.compile(r"(?s)(?P<title>.*\S)\s*\(\d+\)")
+CANVAS_COLUMN = re.compile(r"(?s)(?P<title>.*\S)\s*[(\uff08]\d+[)\uff09]")
 BLACKBOARD_COLUMN = re.compile(
     r"(?s)(?P<title>.*\S)\s*\[[^\[\]]*:(?P<points>[^\[\]]*)\]\s*\|\s*\d+"
 )
@@ -95,18 +95,17 @@ def moodle(sheet: Sheet, heading: int) -> Export | None:
     if not found or ("identifier" not in names and next(iter(texts)) not in found):
         return None
 
-    def only_value(column: int) -> str:
-        values = {sheet.text(row, column) for row in found}
-        return values.pop() if len(values) == 1 else ""
+    def all_values(column: int) -> str:
+        return "/".join(sorted({sheet.text(row, column) for row in found} - {""}))
 
     # Maximum Grade is the last column with one number all the way down, and Grade comes before it.
-    numbers = [i for i in range(first + 3, len(names)) if NUMBER.fullmatch(only_value(i))]
+    numbers = [i for i in range(first + 3, len(names)) if NUMBER.fullmatch(all_values(i)) and all(sheet.text(row, i) for row in found)]
     if "grade" in names and "identifier" in names:
         grade = names.index("grade")
-        points = only_value(names.index("maximum grade")) if "maximum grade" in names else ""
+        points = all_values(names.index("maximum grade")) if "maximum grade" in names else ""
         points = "a scale" if "scale" in names else points
     elif numbers:
-        grade, points = numbers[-1] - 1, only_value(numbers[-1])
+        grade, points = numbers[-1] - 1, all_values(numbers[-1])
     else:
         return None
     ids = {row: match[2] for row, match in found.items()}

@@ -21,7 +21,7 @@ def of(rubric: Rubric, sandboxed: bool) -> str:
     """Marks, titles and what is hidden are left out: they apply to stored results as well."""
     plan = rubric.plan
     settings = replace(plan.settings, waived=frozenset())  # a set's order varies from run to run
-    facts = [list(plan.weights), settings, sorted(plan.settings.waived), sandboxed, _compiler()]
+    facts = [list(plan.weights), settings, sorted(plan.settings.waived), sandboxed, _tools()]
     code = [path for path in files_under(HARNESS) if not path.is_relative_to(HARNESS / "course")]
     for path in [*code, *used_by(rubric.own_checks)]:
         facts.append((path.name, hashlib.sha256(path.read_bytes()).hexdigest()))
@@ -33,12 +33,13 @@ def files_under(folder: Path) -> list[Path]:
     return [path for path in paths if path.is_file() and "__pycache__" not in path.parts]
 
 
-def _compiler() -> list[object]:
-    """Its name, its version, and whether it has curses, which some games call themselves."""
+def _tools() -> list[object]:
+    """The versions of all that a build may use, and whether curses is there."""
     compiler = os.environ.get("CXX", "").split() or ["g++"]
-    questions = ["--version", "-print-file-name=libncurses.so"] if shutil.which(compiler[0]) else []
-    answers = [subprocess.run([*compiler, word], capture_output=True).stdout for word in questions]
-    return [compiler, *answers]
+    questions = [[*tool, "--version"] for tool in (compiler, ["clang++"], ["make"])]
+    questions.append([*compiler, "-print-file-name=libpanel.so"])
+    asked = [argv for argv in questions if shutil.which(argv[0])]
+    return [(argv, subprocess.run(argv, capture_output=True).stdout) for argv in asked]
 
 
 def used_by(checks: Sequence[Path]) -> list[Path]:

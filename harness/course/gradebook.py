@@ -123,7 +123,7 @@ class Gradebook:
                 f"the column {self.heading} does not hold points; have it show a score and export "
                 f"it again, or set points {IN_RUBRIC}"
             )
-        points = _number(text.split()[0])
+        points = None if "/" in text else _number(text.split()[0])
         if points is None:
             raise Refusal(f"cannot tell what {text!r} points means; set points {IN_RUBRIC}")
         return points or None
@@ -228,5 +228,7 @@ def _key(text: str) -> str:
 
 def _number(text: str) -> float | None:
     """None if it is no number, or if, like 1,000 and 1.000, it could be either of two."""
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d\d", text):  # Excel's Scientific format
+        return float(text.replace(",", "."))
     match = re.fullmatch(r"(\d+|\d{1,3}(?:[.,]\d{3})+(?=[.,]))(?:[.,](\d\d?|\d{4,}))?", text)
     return float(f"{re.sub('[.,]', '', match[1])}.{match[2] or 0}") if match else None

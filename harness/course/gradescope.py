@@ -43,7 +43,7 @@ def _contents(rubric: Rubric) -> dict[str, bytes]:
     files |= {f"harness/{p.relative_to(HARNESS)}": p for p in fingerprint.files_under(HARNESS)}
     files |= {f"course/{name}": path for name, path in _instructors_files(rubric).items()}
     contents = {name: path.read_bytes() for name, path in files.items()}
-    contents.setdefault(f"course/{NAME}", b"")
+    contents.setdefault(f"course/{NAME}", b"# The defaults apply.\n")
     needs = [line for line in metadata.requires("goldchase") or [] if "extra ==" not in line]
     return contents | {"requirements.txt": "".join(f"{line}\n" for line in needs).encode()}
 

@@ -70,6 +70,8 @@ def _parse(path: Path) -> dict[str, Any]:
             data = file.read(MOST_BYTES + 1)
         if len(data) > MOST_BYTES:
             raise Refusal(f"it is over {MOST_BYTES >> 20} MB, too big for a rubric")
+        if not data:
+            raise Refusal("it is empty; remove it, and `goldchase-course init` writes a new one")
         return tomllib.loads("\n".join(data.decode(json.detect_encoding(data)).splitlines()))
     except OSError as error:
         raise Refusal(f"{error.strerror}; `goldchase-course init DIR` writes a rubric") from None

@@ -15,7 +15,8 @@ from pathlib import Path, PurePosixPath
 
 from harness.course import archives, systems
 from harness.course.archives import Allowance, File, Unreadable
-from harness.cpp.sources import GIVEN, HEADERS, UNITS
+from harness.cpp.sources import GIVEN, MAIN, Sources, is_header, is_makefile, is_unit
+from harness.spec.failure import Failure
 
 MOST_BYTES, MOST_FILES, MOST_ARCHIVES = 200 << 20, 5000, 50
 DEEPEST_ARCHIVE, DEEPEST_FOLDER = 4, 30
@@ -29,10 +30,6 @@ BAD_NAME = {errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno
 class Unpacked:
     digest: str  # of every path and byte
     notes: list[str]
-
-
-def is_source(path: PurePosixPath) -> bool:
-    return path.suffix.lower() in UNITS
 
 
 def unpack(files: Sequence[File], folder: Path, renamed: bool = False) -> Unpacked:
@@ -50,7 +47,12 @@ def unpack(files: Sequence[File], folder: Path, renamed: bool = False) -> Unpack
             files = unpacker.latest_versions(files)
         files = unpacker.with_links_copied(unpacker.opened(files, depth=0))
         _refuse_what_is_no_game(files)
-        return Unpacked(_write(files, folder), unpacker.notes + _note_on_several_games(files))
+        digest = _write(files, folder)
+    try:
+        sources = Sources.read(folder)
+    except Failure as failure:  # past the harness's own limits, which would cost every mark
+        raise Unreadable(failure.message) from None
+    return Unpacked(digest, unpacker.notes + _note_on_several_games(sources))
 
 
 class _Unpacker:
@@ -185,16 +187,16 @@ def _first_name(path: PurePosixPath) -> tuple[PurePosixPath, int]:
 
 
 def _is_code(path: PurePosixPath) -> bool:
-    return is_source(path) or path.suffix.lower() in HEADERS or path.name.lower() == "makefile"
+    return is_unit(path) or is_header(path) or is_makefile(path)
 
 
 def _has_main(file: File) -> bool:
-    return is_source(file.path) and bool(re.search(rb"\bmain\s*\(", file.read()))
+    return is_unit(file.path) and bool(MAIN.search(file.read().decode("latin-1")))
 
 
-def _note_on_several_games(files: Sequence[File]) -> list[str]:
+def _note_on_several_games(sources: Sources) -> list[str]:
     """The harness chooses one. The instructor should know, since they may be several people's."""
-    places = sorted({f"{file.path.parent}/" for file in files if _has_main(file)})
+    places = sorted({f"{main.parent}/" for main in sources.mains()})
     if len(places) < 2:
         return []
     return [f"There are programs in {_some(places)}; the build check says which one counts."]
@@ -206,7 +208,7 @@ def _some(names: Sequence[str]) -> str:
 
 def _are_different_sources(files: Sequence[File]) -> bool:
     """Whether part-1.cpp and part-2.cpp are two parts of a game, and not two copies of one file."""
-    if len(files) < 2 or not is_source(files[0].path) or all(map(_has_main, files)):
+    if len(files) < 2 or not is_unit(files[0].path) or all(map(_has_main, files)):
         return False
     lines = [set(file.read().splitlines()) for file in files]
     return 2 * len(set.intersection(*lines)) < min(map(len, lines))
@@ -227,7 +229,7 @@ def _refuse_what_is_no_game(files: Sequence[File]) -> None:
         raise Unreadable(
             "It holds the work of several students; grade it as a download of its own."
         )
-    if not any(is_source(file.path) for file in files):
+    if not any(is_unit(file.path) for file in files):
         names = _some([file.path.name for file in files])
         raise Unreadable(f"It holds no C++ source, only {names}.")
 

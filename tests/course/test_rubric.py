@@ -44,6 +44,7 @@ def test_the_narrowest_name_decides_a_mark(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("", "it is empty"),
         ("sead = 1", "no setting sead; did you mean seed"),
         ("[gradebook]\ncolum = 'a'", r"no setting colum under \[gradebook\]; did you mean column"),
         ("seed = 1.5", "seed must be a whole number"),
@@ -74,7 +75,7 @@ def test_the_handout_states_exactly_what_is_graded(read):
         'hidden = ["lock-seats"]\nseed = 7\n[marks]\nlock-seats = 2.5'
     )
     page = html.unescape(pages.handout(rules))
-    stated = {name for name, check in CHECKS.items() if f"<b>{name}</b> {check.title}<" in page}
+    stated = {name for name, check in CHECKS.items() if f"<b>{name}:</b> {check.title}<" in page}
     assert stated == set(rules.plan.weights) - {"lock-seats"}
     assert "lock-seats" not in page and f"out of {len(stated) + 2.5}" in page
     command = re.search(r"--source \. --seed 7 --skip sharing --checks (\S+)<", page)

@@ -233,6 +233,7 @@ def encrypted():
         ({"a.cpp": Link("b.cpp"), "b.cpp": Link("a.cpp")}, "is a link"),
         ({"a.zip": zipped({"x" * 300 + ".cpp": GAME})}, "cannot be unpacked under that name"),
         ({"a.zip": zipped({"a": b"", "a/game.cpp": GAME})}, "cannot be unpacked under that name"),
+        ({"game.cpp": bytes(9 << 20)}, "8 MB of source"),
         ({"a.zip": nested(5)}, "more than 4 deep"),
         ({"a.zip": zipped({"d/" * 30 + "game.cpp": GAME})}, "more than 30 deep"),
         ({"a.zip": zipped({f"{n}.cpp": b"" for n in range(5001)})}, "more than 5,000 files"),

@@ -19,6 +19,13 @@ chmod -R go+rX "$home"
 
 id goldchase >/dev/null 2>&1 || useradd --system --no-create-home --shell /bin/false goldchase
 
-# Grade the starter kit, so that any trouble fails this build and not a student's submission.
+# The starter kit must get a score and compile, so that any trouble here fails this build and not a
+# student's submission.
 cd course
-"$home/bin/python" -I -m harness.course.autograder ../harness/course/starter /dev/null
+"$home/bin/python" -I -m harness.course.autograder ../harness/course/starter ../trial.json
+"$home/bin/python" -c '
+import json, sys
+first = json.load(sys.stdin)["tests"][0]
+if first["name"].startswith("build:") and first["status"] != "passed":
+    sys.exit(first["output"])
+' <../trial.json
