@@ -158,11 +158,11 @@ def in_archive(file: File, stack: ExitStack, count: Allowance, room: Allowance) 
     """
     head = file.head()
     if ZIP.match(head):
-        members = _in_zip(_seekable(file, stack))
+        members = _in_zip(_seekable(file, stack, room))
     elif TAR.match(head):
-        members = _in_tar(_seekable(file, stack))
+        members = _in_tar(_seekable(file, stack, room))
     elif decompress := _decompressor(head):
-        plain = File(file.path, open=partial(decompress, _seekable(file, stack)))
+        plain = File(file.path, open=partial(decompress, _seekable(file, stack, room)))
         stream = _spool(plain.chunks(), stack, room)
         if not TAR.match(stream.read(CHUNK)):
             size = stream.seek(0, os.SEEK_END)
@@ -180,19 +180,18 @@ def in_archive(file: File, stack: ExitStack, count: Allowance, room: Allowance) 
     return found
 
 
-def _seekable(file: File, stack: ExitStack) -> IO[bytes]:
+def _seekable(file: File, stack: ExitStack, room: Allowance) -> IO[bytes]:
     """The file itself, or a copy if it lies in a zip, where each seek back would start again."""
     assert file.open
     with _reading(file):
         stream: IO[bytes] = stack.enter_context(file.open())
-    return _spool(file.chunks(), stack) if isinstance(stream, zipfile.ZipExtFile) else stream
+    return _spool(file.chunks(), stack, room) if isinstance(stream, zipfile.ZipExtFile) else stream
 
 
-def _spool(chunks: Iterable[bytes], stack: ExitStack, room: Allowance | None = None) -> IO[bytes]:
+def _spool(chunks: Iterable[bytes], stack: ExitStack, room: Allowance) -> IO[bytes]:
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     for chunk in chunks:
-        if room:
-            room.spend(len(chunk))
+        room.spend(len(chunk))
         copy.write(chunk)
     copy.seek(0)
     return copy

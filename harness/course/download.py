@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from harness.course import archives
+from harness.course import archives, submission
 from harness.course.archives import ARCHIVE_SUFFIX, Allowance, File, Unreadable
 from harness.course.systems import PLAIN, SYSTEMS, Student
 from harness.cpp.sources import is_unit
@@ -56,7 +56,7 @@ def opened(
                 files = archives.in_archive(whole, stack, count, room)
             else:
                 raise Refusal(f"there is no archive or folder {path}")
-            files = _unwrapped(files, stack, count, room)
+            files = _unwrapped(files, stack, count)
         except Unreadable as error:
             raise Refusal(f"cannot read the download {path}. {error}") from None
         system, students = _identify(files, roster)
@@ -83,14 +83,13 @@ def _identify(files: Sequence[File], roster: Collection[str] = ()) -> tuple[str,
     return max(readings, key=lambda reading: len(placed[reading[0]]))
 
 
-def _unwrapped(
-    files: list[File], stack: ExitStack, count: Allowance, room: Allowance
-) -> list[File]:
+def _unwrapped(files: list[File], stack: ExitStack, count: Allowance) -> list[File]:
     """The level at which the students are. A class may come in a folder or archive of its own.
 
     A class of one looks much the same, so this goes down only to what is plainly a class.
     """
     level = files
+    room = Allowance(submission.MOST_BYTES, "")  # it may well be one student's
     for _ in range(MOST_WRAPPERS):
         system, students = _identify(level)
         if students and system != PLAIN:

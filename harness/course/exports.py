@@ -99,7 +99,11 @@ def moodle(sheet: Sheet, heading: int) -> Export | None:
         return "/".join(sorted({sheet.text(row, column) for row in found} - {""}))
 
     # Maximum Grade is the last column with one number all the way down, and Grade comes before it.
-    numbers = [i for i in range(first + 3, len(names)) if NUMBER.fullmatch(all_values(i)) and all(sheet.text(row, i) for row in found)]
+    numbers = [
+        i
+        for i in range(first + 3, len(names))
+        if NUMBER.fullmatch(all_values(i)) and all(sheet.text(row, i) for row in found)
+    ]
     if "grade" in names and "identifier" in names:
         grade = names.index("grade")
         points = all_values(names.index("maximum grade")) if "maximum grade" in names else ""

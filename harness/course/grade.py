@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from harness.course import assignment, download, fingerprint, marking, pages, store, summary
+from harness.course import assignment, download, marking, pages, store, summary
 from harness.course.gradebook import Gradebook, Placing
 from harness.course.marking import Marking, Run
 from harness.course.outputs import FEEDBACK, GRADEBOOK, GRADES, SUMMARY, Outputs, page_name
@@ -25,7 +25,7 @@ def grade(source: Path, rubric: Rubric, export: Path | None, out: Path, run: Run
     if export and export.resolve() in [(out / name).resolve() for name in (GRADEBOOK, GRADES)]:
         raise Refusal(f"--out would replace {export}; give the export, or choose another --out")
     book = Gradebook(export, rubric.gradebook, rubric.title) if export else None
-    own = [out, export, rubric.path, rubric.map, *fingerprint.used_by(rubric.own_checks)]
+    own = [out, export, rubric.path, rubric.map, *rubric.own_checks]
     instructors = [path.resolve() for path in own if path]
 
     with download.opened(source, book.roster if book else (), instructors) as found:
@@ -65,7 +65,7 @@ def _make_folder(out: Path) -> None:
     for folder in (out, out / FEEDBACK):
         if os.path.lexists(folder) and not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise Refusal(f"{folder} is not a folder that can be written; choose another --out")
-    out.mkdir(parents=True, exist_ok=True)
+    out.mkdir(0o700, parents=True, exist_ok=True)  # the class may have accounts on this machine
 
 
 def _hand_back(

@@ -1,9 +1,11 @@
 """Having the harness grade each student whose results are not in the store."""
 
 import shutil
+import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +21,7 @@ from harness.grading.results import Grade
 from harness.report.terminal import progress_bar
 
 GRADERS_TROUBLE = "The grader could not judge this work."
+LOG_SECONDS = 15
 
 
 @dataclass
@@ -73,7 +76,7 @@ def mark(download: Download, rubric: Rubric, store: Store, run: Run) -> dict[str
 
     with (
         tempfile.TemporaryDirectory(prefix="goldchase-course-") as scratch,
-        progress_bar(len(markings), "Grading") as show,
+        _progress(len(markings)) as show,
     ):
         grades = grade_sources(
             to_grade(Path(scratch)),
@@ -92,6 +95,21 @@ def mark(download: Download, rubric: Rubric, store: Store, run: Run) -> dict[str
                     store.put(label, key, grade)
                 finish(folder)
     return markings
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal, and a line now and then in a log."""
+    due = time.monotonic() + LOG_SECONDS
+
+    def log(done: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + LOG_SECONDS
+            print(f"Grading {done}/{total}", file=sys.stderr, flush=True)
+
+    with progress_bar(total, "Grading") as bar:
+        yield bar if sys.stderr.isatty() else log
 
 
 def trouble(grade: Grade) -> str:

@@ -27,6 +27,7 @@ TEMPLATES.filters["marks"] = lambda points: marks(round(points, 6))
 
 def one_line(text: str) -> str:
     """A name or a note, safe to show. The joiners that Persian and Indic names need are kept."""
+    text = re.sub("[\udc80-\udcff]", "\N{REPLACEMENT CHARACTER}", text)  # bytes that were not UTF-8
     return re.sub("[^\u200c\u200d]+", lambda run: printable(run[0]), text).replace("\n", "\\n")
 
 

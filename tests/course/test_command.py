@@ -43,7 +43,7 @@ def test_from_nothing_to_marks(tmp_path):
     assert run("init", tmp_path).returncode == 0
     words = ["grade", "a.zip", "--gradebook", "canvas.csv"]
     done = run(*words, cwd=tmp_path)
-    assert (done.returncode, done.stderr) == (1, "")
+    assert done.returncode == 1, done.stderr
 
     scores = {id: row["score"] for id, row in rows(tmp_path / "marks/grades.csv").items()}
     assert scores == {"101": "3", "102": "1", "103": "", "104": "0"}
@@ -64,7 +64,7 @@ def test_the_untouched_skeleton_earns_only_what_it_does(tmp_path):
     run("init", tmp_path / "course")
     shutil.copytree(tmp_path / "course/starter", tmp_path / "class/ada")
     done = run("grade", "class", cwd=tmp_path)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0, done.stderr
     (row,) = rows(tmp_path / "marks/grades.csv").values()
     assert (row["build"], row["placement"]) == ("pass", "fail")
     assert {name for name, status in row.items() if status == "pass"} <= {"build", "start"}

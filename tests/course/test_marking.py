@@ -91,6 +91,13 @@ def test_each_student_has_their_own_mark_row_and_page(course):
     assert not course.summary.needs_attention
 
 
+def test_a_log_shows_progress_and_a_new_folder_is_private(course, monkeypatch, capsys):
+    monkeypatch.setattr(marking, "LOG_SECONDS", 0)
+    course.grade()
+    assert capsys.readouterr().err == "Grading 1/2\nGrading 2/2\n"
+    assert course.out.stat().st_mode & 0o077 == 0
+
+
 def test_the_checks_failed_most_come_first(course):
     course.write({ADA: "build start"})
     course.grade()
@@ -216,12 +223,13 @@ def test_so_does_a_change_to_anything_that_ones_own_checks_name(course):
     script = (
         'import helper\nfrom tools.deep import x\nopen(f"maps/{1}"), glob("*.dat"), "/", ".", ""'
     )
+    script += '\n@check("unrelated")\ndef mine(table): pass'
     used = {"own.py": script, "helper.py": '"cave.txt"', "cave.txt": "", "maps/1": ""}
     used |= {"tools/deep.py": "", "a.dat": ""}
     course.write(used)
     rules = replace(rubric.read(None), own_checks=[course.folder / "own.py"])
     seen = {fingerprint.of(rules, True)}
-    for name, text in [*used.items(), ("unrelated.txt", "")]:
+    for name, text in [*used.items(), ("unrelated/a.txt", "")]:
         course.write({name: f"{text}\n# changed"})
         seen.add(fingerprint.of(rules, True))
     assert len(seen) == 1 + len(used)
