@@ -36,11 +36,12 @@ def run(argv: Sequence[str]) -> int:
 
     sources = _sources(arguments)
     reports = {k: Path(path) for k in FORMATS if (path := getattr(arguments, k)) is not None}
-    output.check_paths(reports, filter(None, [arguments.map, *arguments.load]))
+    inputs = [arguments.map, *arguments.load, *(source.path for source in sources)]
+    output.check_paths(reports, filter(None, inputs))
     shown: list[scheduler.Entry] = []
     with terminal.progress_bar(max(len(sources), 1) * len(plan.checks)) as on_progress:
         if sources:
-            private: list[str | Path] = [*reports.values(), *(source.path for source in sources)]
+            private = list(reports.values())
             grades = _grade_sources(arguments, sources, plan, private, on_progress, shown)
         else:
             shown = [_run_program(arguments, plan, on_progress)]

@@ -22,8 +22,9 @@ Confinement = Sandbox | NoSandbox
 OUTPUT_SIZE = 1 << 18
 # A tool's words for what the machine lacks. A line of quoted source is indented, and never counts.
 LACK = re.compile(
-    r"^(?! |.*#\s*error).*(No space left on device|Disk quota exceeded|Too many open files"
-    r"|Resource temporarily unavailable|Killed signal terminated|cannot execute ')",
+    r"^(?! |\d+ \||.*#\s*error).*(No space left on device|Disk quota exceeded|Too many open files"
+    r"|Resource temporarily unavailable|Killed signal terminated|cannot execute '"
+    r"|output file .*: Permission denied)",
     re.MULTILINE,
 )
 

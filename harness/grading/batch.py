@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ from harness.grading import scheduler
 from harness.grading.plan import Plan
 from harness.grading.results import Grade
 from harness.spec.failure import Refusal
+
+LOOK_AHEAD = 20  # sources, to see which headers are worth precompiling
 
 
 class Source(NamedTuple):
@@ -41,21 +43,21 @@ def grade_sources(
 ) -> Generator[tuple[Source, Grade]]:
     """Yield each source with its grade, in the order in which they finish.
 
-    A source is taken only when a worker is free, and nothing of it is kept once it is yielded. No
-    game sees the `private` files and folders, wherever they lie. `on_progress` is told the number
-    of checks done so far. Raises Refusal if this machine cannot grade at all.
+    After the first few, a source is taken only when a worker is free. Nothing of it is kept once it
+    is yielded. No game sees the `private` files and folders, wherever they lie. `on_progress` is
+    told the number of checks done so far. Raises Refusal if this machine cannot grade at all.
     """
     waiting = iter(sources)
-    if not (first := next(waiting, None)):
+    ahead = list(islice(waiting, None if isinstance(sources, Sequence) else LOOK_AHEAD))
+    if not ahead:
         return
     in_hand: dict[scheduler.Entry, tuple[Source, Path]] = {}
-    private = [*private, *plan.loaded_files, first.path]
+    private = [*private, *plan.loaded_files, *(source.path for source in ahead)]
     with open_toolchain(plan.settings, no_sandbox, private) as (toolchain, scratch):
-        if isinstance(sources, Sequence):
-            toolchain.expect(source.path for source in sources)
+        toolchain.expect(source.path for source in ahead)
 
         def entries() -> Iterator[scheduler.Entry]:
-            for number, source in enumerate(chain([first], waiting)):
+            for number, source in enumerate(chain(ahead, waiting)):
                 folder = scratch / str(number)
                 prepare = partial(_prepare, source.path, toolchain, folder, plan.settings)
                 entry = scheduler.Entry(source.name, prepare, list(source.repeat))

@@ -2,16 +2,13 @@
 
 import os
 import secrets
-import signal
-import subprocess
 from dataclasses import replace
 
 import pytest
 
 from harness import MINE, Settings, Table
 from harness.driver import objects
-from harness.driver.clock import wait_until
-from tests.harness.support import HARNESS, grade, marked, with_traits
+from tests.harness.support import grade, marked, with_traits
 
 pytestmark = pytest.mark.skipif(not objects.SHM.exists(), reason="needs /dev/shm and /proc")
 
@@ -75,33 +72,3 @@ def test_a_player_has_only_its_own_descriptors_and_process_group(reference):
         assert process.session() == pid
     assert sorted(fd for fd in fds if fds[fd].startswith("pipe:")) == [3, 4, 5]
     assert [fd for fd in fds if fds[fd] == os.devnull] == [0]
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_an_interrupted_run_leaves_nothing(tmp_path, number):
-    mark = secrets.token_hex(8)
-    environment = os.environ | {"MARK": mark, "TMPDIR": str(tmp_path)}
-    argv = [*HARNESS, "--checks", "random-walk,exact-counters", "--steps", "1000000"]
-    things = set()
-
-    def playing():
-        for pid in marked(mark):
-            things.update(objects.in_use(pid))
-        return len(things) >= 3
-
-    with subprocess.Popen(
-        argv,
-        env=environment,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
-    ) as harness:
-        started = wait_until(playing, 60)
-        # A terminal sends Ctrl-C to the whole group; kill sends to the one process.
-        (os.killpg if number == signal.SIGINT else os.kill)(harness.pid, number)
-        complaint = harness.communicate(timeout=60)[1]
-    assert started and harness.returncode == 128 + number
-    assert complaint == b"goldchase-harness: interrupted; no report was written\n"
-    assert not marked(mark)
-    assert not any(map(objects.exists, things))
-    assert not list(tmp_path.iterdir())

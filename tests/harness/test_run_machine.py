@@ -1,0 +1,255 @@
+"""The harness destroys nothing, and never blames a game for the grader's machine."""
+
+import json
+import os
+import resource
+import secrets
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import posix_ipc
+import pytest
+
+from harness import Game, Settings
+from harness.checks.registry import select
+from harness.cpp import submission
+from harness.driver import objects, tools
+from harness.driver.clock import wait_until
+from harness.driver.direct import NoSandbox
+from harness.driver.machine import Shortage
+from harness.grading import scheduler
+from harness.grading.plan import Plan
+from harness.spec.protocol import Object
+from tests.harness.support import HARNESS, grade, having, marked, run, troubles
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/shm and /proc")
+REFERENCE = Path(__file__).parent / "reference"
+
+
+def refused(done, complaint):
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done
+    assert complaint in done.stderr
+
+
+# ---- what the machine lacks ----
+
+
+@pytest.mark.parametrize(
+    ("which", "limit", "complaint"),
+    [
+        (resource.RLIMIT_NOFILE, 24, "ulimit -n"),
+        (resource.RLIMIT_FSIZE, 4096, "ulimit -f"),
+        (resource.RLIMIT_DATA, 400 << 20, "ulimit -d"),
+    ],
+)
+def test_a_limit_that_is_too_low_is_lifted_or_refused(which, limit, complaint):
+    def run_under(hard):
+        return run("--checks", "start", preexec_fn=lambda: resource.setrlimit(which, (limit, hard)))
+
+    refused(run_under(limit), complaint)
+    assert run_under(resource.getrlimit(which)[1]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "place", "game", "complaint"),
+    [
+        ("size=4k", "/dev/shm", [], "/dev/shm has less than 8 MB free"),
+        ("size=4k", "$TMPDIR", [], "set TMPDIR"),
+        ("size=4k", "$TMPDIR", ["--source", REFERENCE], "set TMPDIR"),
+        ("noexec", "$TMPDIR", ["--source", REFERENCE], "(noexec)"),
+    ],
+)
+def test_a_full_or_noexec_folder_is_refused(toolchain, tmp_path, options, place, game, complaint):
+    command = shlex.join([*HARNESS, "--checks", "start", *map(str, game)])
+    script = f"mount -t tmpfs -o {options} none {place} || exit 77; exec {command}"
+    argv = ["unshare", "--map-root-user", "--mount", "sh", "-c", script]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run(argv, capture_output=True, text=True, env=environment)
+    if done.returncode == 77 or done.stderr.startswith("unshare:"):
+        pytest.skip("cannot mount a folder of its own")
+    refused(done, complaint)
+
+
+@pytest.mark.parametrize(
+    ("printed", "is_the_machines"),
+    [
+        ("ld: final link failed: No space left on device", True),
+        ("g++: fatal error: Killed signal terminated program cc1plus", True),
+        ("a.cpp:1:2: error: #error No space left on device", False),
+        ('    5 | puts("Too many open files")', False),
+    ],
+)
+def test_a_compiler_that_the_machine_let_down_fails_no_build(tmp_path, printed, is_the_machines):
+    try:
+        tools.run(["sh", "-c", 'echo "$0"; exit 1', printed], tmp_path, NoSandbox())
+    except Shortage:
+        assert is_the_machines
+    else:
+        assert not is_the_machines
+
+
+def test_a_program_that_cannot_be_executed_gets_no_score(tmp_path):
+    (tmp_path / "game").write_text("#!/no/such/interpreter")
+    (tmp_path / "game").chmod(0o755)
+    files = "--json", "j", "--csv", "c", "--gradescope", "g"
+    done = run("--command", "./game", "--checks", "start,win", *files, cwd=tmp_path)
+    assert done.returncode == 2 and done.stdout.count("cannot run") == 1
+    assert "No score" in done.stdout
+    assert json.loads((tmp_path / "j").read_text())["games"][0]["score"] is None
+    assert (tmp_path / "c").read_text("utf-8").endswith("./game,,2,0,0,0,2,1,error,error\n")
+    assert list(json.loads((tmp_path / "g").read_text())) == ["output"]
+
+
+@pytest.fixture(scope="module")
+def big_queues(toolchain, tmp_path_factory):
+    """The reference game with queues of the default size, which it cannot do without."""
+    folder = tmp_path_factory.mktemp("queues")
+    shutil.copytree(REFERENCE, folder / "source")
+    with (folder / "source/game.cpp").open("a") as file:
+        file.write("""
+static struct Ballast {
+  std::string name = "/ballast" + std::to_string(getpid());
+  Ballast() { if (mq_open(name.c_str(), O_RDONLY | O_CREAT, 0600, nullptr) < 0) _exit(1); }
+  ~Ballast() { mq_unlink(name.c_str()); }
+} ballast;""")
+    game = submission.prepare(str(folder / "source"), toolchain, folder / "build", Settings())
+    assert not game.build_failure, game.build_failure
+    return game
+
+
+def test_default_sized_queues_score_the_same_however_many_run(big_queues):
+    checks = select(["numbers", "sixth-player"])
+    plan = Plan(checks, {check.name: 1 for check in checks}, Settings(timeout=60))
+    entries = [scheduler.Entry(str(number), lambda: big_queues, []) for number in range(4)]
+    grades = [entry.grade(plan) for entry in scheduler.run(entries, plan, 8, None)]
+    assert [each.score for each in grades] == [2] * 4, grades
+
+
+def test_with_no_room_for_queues_there_is_an_error_and_no_failure(big_queues, monkeypatch):
+    monkeypatch.setattr(scheduler, "RETRIES", [(False, 0), (False, 0), (True, 0)])
+    limit = resource.getrlimit(resource.RLIMIT_MSGQUEUE)
+    resource.setrlimit(resource.RLIMIT_MSGQUEUE, (200_000, limit[1]))
+    try:
+        results = grade(big_queues, "start numbers")
+    finally:
+        resource.setrlimit(resource.RLIMIT_MSGQUEUE, limit)
+    assert having(results, "error") == {"start", "numbers"}
+    assert "ulimit -q" in results["numbers"].message
+
+
+# ---- without the sandbox ----
+
+
+@pytest.fixture
+def unconfined(reference):
+    name = f"/test-{secrets.token_hex(8)}"
+    return replace(reference, confinement=NoSandbox(), environment={"IPC_NAME": name})
+
+
+def test_without_a_sandbox_fixed_names_do_not_clash(unconfined):
+    assert not troubles(grade(unconfined, "join numbers quit clean-up message lock-moves"))
+
+
+def test_without_a_sandbox_an_older_object_is_kept_and_costs_no_marks(unconfined):
+    older = posix_ipc.Semaphore(unconfined.environment["IPC_NAME"], posix_ipc.O_CREX)
+    try:
+        result = grade(unconfined, "start")["start"]
+        assert objects.exists(Object("sem", older.name))
+    finally:
+        older.unlink()
+    assert result.status == "error" and "before it started" in result.message
+
+
+def test_only_the_objects_that_a_game_made_are_removed(tmp_path):
+    queue = posix_ipc.MessageQueue(None, posix_ipc.O_CREX, max_messages=1, max_message_size=1)
+    try:
+        (tmp_path / "older").touch()
+        time.sleep(1.05 - time.time() % 1)  # A queue's age is known to the second.
+        lines = [f"file {tmp_path}/older", f"file {tmp_path}/newer", f"mq {queue.name}"]
+        script = f"touch {tmp_path}/older {tmp_path}/newer; printf 'object %s\\n' \"$@\" >&5"
+        command = ("/bin/sh", "-c", script, "sh", *lines)
+        assert having(grade(Game("sh", command, command), "start"), "fail")
+        assert objects.exists(Object("mq", queue.name))
+    finally:
+        queue.close()
+        queue.unlink()
+    assert (tmp_path / "older").exists()
+    assert not (tmp_path / "newer").exists() or not objects.file_born(str(tmp_path))
+
+
+# ---- however the harness ends ----
+
+SPINNER = """#!/bin/sh
+touch /dev/shm/$GOLDCHASE_ROOM-$MARK
+setsid sh -c 'while :; do sleep 1; done' &
+touch /dev/shm/$GOLDCHASE_ROOM-$MARK-ready
+while :; do sleep 0.1; done
+"""
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGKILL"])
+def test_however_the_harness_ends_nothing_is_left(tmp_path, name):
+    number, mark = signal.Signals[name], secrets.token_hex(8)
+    (tmp_path / "game").write_text(SPINNER)
+    (tmp_path / "scratch").mkdir()
+
+    def in_memory():
+        return list(objects.SHM.glob(f"*{mark}*"))
+
+    with subprocess.Popen(
+        [*HARNESS, "--command", f"sh {tmp_path}/game", "--timeout", "600"],
+        env=os.environ | {"MARK": mark, "TMPDIR": str(tmp_path / "scratch")},
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: name == "SIGKILL" or signal.signal(number, signal.SIG_DFL),
+    ) as harness:
+        started = wait_until(lambda: len(in_memory()) == 2, 60)
+        os.killpg(harness.pid, number)
+        complaint = harness.communicate(timeout=60)[1]
+    assert started and wait_until(lambda: not marked(mark), 60)
+    assert not in_memory() and not list((tmp_path / "scratch").iterdir())
+    if name != "SIGKILL":
+        assert harness.returncode == 128 + number
+        assert complaint == b"goldchase-harness: interrupted; no report was written\n"
+
+
+def test_a_sandbox_ends_with_the_process_that_opened_it(toolchain):
+    mark = secrets.token_hex(8)
+    if (pid := os.fork()) == 0:
+        try:
+            host = toolchain.confinement.for_room([], 0)
+            host.start(["/bin/sh", "-c", "setsid sleep 600 & sleep 600"], {"MARK": mark})
+            time.sleep(600)
+        finally:
+            os._exit(0)
+    started = wait_until(lambda: len(marked(mark)) >= 2, 60)
+    os.kill(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
+    assert started and wait_until(lambda: not marked(mark), 60)
+
+
+def test_a_pause_of_every_process_changes_no_grade():
+    mark = secrets.token_hex(8)
+    argv = [*HARNESS, "--checks", "random-walk", "--steps", "3000", "--timeout", "1"]
+
+    def signal_all(number):
+        for process in marked(mark):
+            with suppress(ProcessLookupError):
+                os.kill(process.pid, number)
+
+    def is_playing():
+        return any(process.mapped("/dev/shm/") for process in marked(mark))
+
+    with subprocess.Popen(argv, env=os.environ | {"MARK": mark}, stdout=subprocess.PIPE) as harness:
+        assert wait_until(is_playing, 60)
+        signal_all(signal.SIGSTOP)
+        time.sleep(1.5)
+        signal_all(signal.SIGCONT)
+        assert b"1 passed" in harness.communicate(timeout=100)[0]
