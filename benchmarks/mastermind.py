@@ -14,7 +14,8 @@ from typing import TypeVar
 
 from benchmarks import Row
 from benchmarks.rig import BIN, peak_megabytes, rig
-from mastermind.rules import Rules, Turn, counted, score
+from goldchase.words import counted
+from mastermind.rules import Rules, Turn, score
 
 T = TypeVar("T")
 

@@ -2,7 +2,8 @@
 
 import re
 
-from mastermind.rules import Rules, Turn, counted
+from goldchase.words import counted
+from mastermind.rules import Rules, Turn
 from mastermind.solver import Contradiction, Position
 
 _REPLY_FORMS = (

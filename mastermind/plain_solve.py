@@ -3,9 +3,10 @@
 import re
 import sys
 
+from goldchase.words import counted
 from mastermind.breaker import Breaker, read_reply
 from mastermind.plain import say
-from mastermind.rules import Rules, counted, score
+from mastermind.rules import Rules, score
 
 _LONGEST_LINE = 200
 

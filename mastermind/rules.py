@@ -2,11 +2,12 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from itertools import starmap
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
+
+from goldchase.words import counted
 
 ALPHABET = "ABCDEFGHIJ"
 SOLVER_LIMIT = 6**8
@@ -54,24 +55,49 @@ def score(guess: str, code: str) -> Turn:
     return Turn(guess, *pegs(zip(guess, code, strict=True), tallies))
 
 
-@dataclass(frozen=True)
-class Rules:
-    """The shape of a code. Without `repeats` a code uses no colour twice, but a guess still may."""
+def broken_reply(guess: str, turns: Iterable[Turn]) -> int | None:
+    """The number, from 1, of the first reply which shows that `guess` is not the code."""
+    for number, turn in enumerate(turns, 1):
+        if score(turn.guess, guess) != turn:
+            return number
+    return None
 
-    length: int = 4
-    colours: int = 6
-    repeats: bool = True
 
-    def __post_init__(self) -> None:
-        if self.length < 1:
-            raise ValueError(f"the length must be 1 or more, not {self.length}")
-        if not 2 <= self.colours <= len(ALPHABET):
-            raise ValueError(f"there must be 2 to {len(ALPHABET)} colours, not {self.colours}")
-        if not self.repeats and self.length > self.colours:
+def hard_mode_objection(guess: str, turns: Sequence[Turn]) -> str | None:
+    """Why hard mode does not take `guess` after `turns`; None if it does."""
+    number = broken_reply(guess, turns)
+    if number is None:
+        return None
+    turn = turns[number - 1]
+    return (
+        f"Hard mode: that breaks reply {number}. If it were the code, guess {number} "
+        f"would have got {score(turn.guess, guess).reply}, not {turn.reply}."
+    )
+
+
+class _Shape(NamedTuple):
+    length: int
+    colours: int
+    repeats: bool
+
+
+class Rules(_Shape):
+    """The shape of a code. Without `repeats` a code uses no colour twice, but a guess still may.
+
+    It is no dataclass, because importing those would delay the first frame by a quarter.
+    """
+
+    def __new__(cls, length: int = 4, colours: int = 6, repeats: bool = True) -> Self:
+        if length < 1:
+            raise ValueError(f"the length must be 1 or more, not {length}")
+        if not 2 <= colours <= len(ALPHABET):
+            raise ValueError(f"there must be 2 to {len(ALPHABET)} colours, not {colours}")
+        if not repeats and length > colours:
             raise ValueError(
-                f"{self.length} pegs cannot all differ with {self.colours} colours; "
+                f"{length} pegs cannot all differ with {colours} colours; "
                 "use a shorter code or more colours"
             )
+        return super().__new__(cls, length, colours, repeats)
 
     def __str__(self) -> str:
         return f"{counted(self.length, 'peg')}, {self.span}{'' if self.repeats else ', no repeats'}"
@@ -124,9 +150,3 @@ class Rules:
         if (black, white) == (self.length - 1, 1):
             raise ValueError(f"{turn.reply} is impossible: the white peg has nowhere else to go")
         return turn
-
-
-def counted(number: int, noun: str) -> str:
-    """For example "1 guess" or "1,296 codes"."""
-    ending = "" if number == 1 else "es" if noun.endswith("s") else "s"
-    return f"{number:,} {noun}{ending}"

@@ -4,7 +4,8 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from goldchase.terminal import keys
-from mastermind.rules import ALPHABET, SOLVER_LIMIT, Rules, counted, score
+from goldchase.words import counted
+from mastermind.rules import ALPHABET, SOLVER_LIMIT, Rules, score
 from mastermind.screen.game import Button, Game, Refusal, Spot, key_name
 
 if TYPE_CHECKING:

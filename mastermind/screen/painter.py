@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from goldchase.terminal import keys, text
 from goldchase.terminal.screen import Terminal
-from mastermind.rules import counted
+from goldchase.words import counted
 from mastermind.screen.game import Button, Game, Spot
 from mastermind.screen.layout import MOST_REPLY_PEGS, Columns, Heights, in_view
 

@@ -1,7 +1,8 @@
 """Stored strategies, for searches too long to make during a game. `make_books` writes them.
 
 A book is a tree for each pattern of first guess, the best one first. Under a guess, indented by
-one more space, stand its replies, each with the guess to make next: ` 1b,0w ADEE`.
+one more space, stand its replies, each with the guess to make next: ` 1b,0w ADEE`. Above each
+tree is the number of guesses that it takes for all the codes: `# AABC: 5625`.
 """
 
 import re
@@ -18,8 +19,8 @@ Book = dict[tuple[Turn, ...], str]
 FOLDER = Path(__file__).with_name("books")
 
 
-def name(rules: Rules) -> str:
-    return f"{rules.length}x{rules.colours}{'' if rules.repeats else '-no-repeats'}"
+def name(rules: Rules, hard: bool) -> str:
+    return f"{rules.length}x{rules.colours}{'' if rules.repeats else '-no-repeats'}{'-hard' * hard}"
 
 
 def as_text(tree: Book) -> str:
@@ -30,10 +31,14 @@ def as_text(tree: Book) -> str:
     )
 
 
+def _text(rules: Rules, hard: bool) -> str:
+    path = FOLDER / f"{name(rules, hard)}.txt"
+    return path.read_text("ascii") if path.exists() else ""
+
+
 @cache
-def _load(rules: Rules) -> Book:
-    path = FOLDER / f"{name(rules)}.txt"
-    text = path.read_text("ascii") if path.exists() else ""
+def _load(rules: Rules, hard: bool) -> Book:
+    text = _text(rules, hard)
     book: Book = {}
     trail: list[tuple[tuple[Turn, ...], str]] = []
     for indent, black, white, guess in re.findall(r"(?m)^( *)(?:(\d+)b,(\d+)w )?(\w+)$", text):
@@ -44,11 +49,17 @@ def _load(rules: Rules) -> Book:
     return book
 
 
-def look_up(rules: Rules, turns: Sequence[Turn]) -> str | None:
+def look_up(rules: Rules, hard: bool, turns: Sequence[Turn]) -> str | None:
     """The stored guess after `turns`, whichever colours and places the first guess used."""
     if not turns:
-        return _load(rules).get(())
+        return _load(rules, hard).get(())
     tidying = symmetry.tidying(rules, turns[0].guess)
     tidied = tuple(turn._replace(guess=tidying.apply(rules, turn.guess)) for turn in turns)
-    guess = _load(rules).get(tidied)
+    guess = _load(rules, hard).get(tidied)
     return guess and tidying.undo(rules, guess)
+
+
+def total(rules: Rules, hard: bool, opening: str) -> int | None:
+    """The guesses that all the codes take after this first guess, if the book has it."""
+    match = re.search(rf"(?m)^# {symmetry.pattern(rules, opening)}: (\d+)$", _text(rules, hard))
+    return int(match[1]) if match else None

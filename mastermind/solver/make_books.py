@@ -3,55 +3,74 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from mastermind.rules import Rules, score
-from mastermind.solver import Position, book, symmetry
-from mastermind.solver.codes import decode, every_code
+from mastermind.rules import Rules
+from mastermind.solver import Position, book, symmetry, tournament
+from mastermind.solver.codes import decode
 from mastermind.solver.search import EVERY_GUESS, Search
 
-WIDTHS = {
-    Rules(2): ([EVERY_GUESS], []),
-    Rules(3): ([EVERY_GUESS], []),
-    Rules(4): ([EVERY_GUESS], []),
-    Rules(4, repeats=False): ([EVERY_GUESS], []),
-    Rules(4, 7): ([3], [3, 24]),
-    Rules(4, 8): ([3], [3, 24]),
-    Rules(4, 10, repeats=False): ([3, 24], []),
-    Rules(5): ([3], [3, 24]),
-}
-"""For each book: the widths of the search after every first guess, and again after the best."""
+
+class Recipe(NamedTuple):
+    """How one book is made."""
+
+    rules: Rules
+    widths: Sequence[int] = (EVERY_GUESS,)
+    """Of the search after every first guess."""
+    final_widths: Sequence[int] = ()
+    """Of a second search, after the best first guess."""
+    hard: bool = False
+    only_opening: str = ""
+    """If this is given, the book covers no other first guess, and a tournament writes it."""
+
+
+RECIPES = [
+    Recipe(Rules(2)),
+    Recipe(Rules(3)),
+    Recipe(Rules(4)),
+    Recipe(Rules(4), hard=True),
+    Recipe(Rules(4, repeats=False)),
+    Recipe(Rules(4, 7), [3], [3, 24]),
+    Recipe(Rules(4, 8), [3], [3, 24]),
+    Recipe(Rules(4, 10, repeats=False), [3, 24]),
+    Recipe(Rules(5), [3], [3, 24]),
+    Recipe(Rules(5, 8), only_opening="AABCD"),
+]
 
 _WORTH_STORING = 13
-"""After a first guess that is not the best, a hint searches smaller groups than this by itself."""
+"""A hint searches smaller groups than this by itself, unless the book is stored in full."""
 
 
-def search_after(rules: Rules, opening: str, widths: Sequence[int]) -> tuple[int, str, str]:
+def search_after(start: Position, opening: str, widths: Sequence[int]) -> tuple[int, str, str]:
     """The cost of the best strategy that starts with `opening`, and its text, full and short."""
-    start = Position.of(rules)
-    turns = {score(opening, decode(rules, start.codes, index)) for index in range(start.count)}
     cost = start.count
     full: book.Book = {(): opening}
     short = full.copy()
-    for turn in turns:
-        if not turn.won:
-            search = Search(rules, every_code(rules), start.after(turn).codes, (opening,))
-            search.run(widths)
-            cost += search.cost
-            for tree, smallest in ((full, 3), (short, _WORTH_STORING)):
-                tree |= {(turn, *later): guess for later, guess in search.strategy(smallest)}
+    for position in start.outcomes(opening):
+        search = Search(
+            start.rules, position.guesses, position.codes, position.played, hard=start.hard
+        )
+        search.run(widths)
+        cost += search.cost
+        for tree, smallest in ((full, 3), (short, _WORTH_STORING)):
+            tree |= {position.turns + later: guess for later, guess in search.strategy(smallest)}
     return cost, book.as_text(full), book.as_text(short)
 
 
-def make(rules: Rules) -> str:
+def make(recipe: Recipe) -> str:
     """The text of a book."""
-    widths, final_widths = WIDTHS[rules]
-    codes = (decode(rules, every_code(rules), index) for index in range(rules.size))
-    openings = {symmetry.pattern(rules, code) for code in codes}
-    ranked = sorted((search_after(rules, opening, widths), opening) for opening in openings)
-    if final_widths:
-        best = ranked[0][1]
-        ranked[0] = search_after(rules, best, final_widths), best
+    rules = recipe.rules
+    start = Position.of(rules, hard=recipe.hard)
     text = f"# Guesses needed for all {rules.size} codes. Written by make_books.py.\n"
+    if recipe.only_opening:
+        cost, tree = tournament.strategy(start, recipe.only_opening, _WORTH_STORING)
+        return f"{text}# {recipe.only_opening}: {cost}\n{book.as_text(tree)}"
+    codes = (decode(rules, start.codes, index) for index in range(start.count))
+    openings = {symmetry.pattern(rules, code) for code in codes}
+    ranked = sorted((search_after(start, opening, recipe.widths), opening) for opening in openings)
+    if recipe.final_widths:
+        best = ranked[0][1]
+        ranked[0] = search_after(start, best, recipe.final_widths), best
     for rank, ((cost, full, short), opening) in enumerate(ranked):
         text += f"# {opening}: {cost}\n{short if rank else full}"
     return text
@@ -62,7 +81,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="BOOK", help="only these, such as 4x6")
     parser.add_argument("--into", type=Path, default=book.FOLDER, help="the folder to write to")
     options = parser.parse_args()
-    books = {book.name(rules): rules for rules in WIDTHS}
+    books = {book.name(recipe.rules, recipe.hard): recipe for recipe in RECIPES}
     if not set(options.names) <= set(books):
         parser.error(f"the books are {', '.join(books)}")
     for name in options.names or books:

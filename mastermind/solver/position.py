@@ -1,15 +1,25 @@
 """What the replies so far leave possible, and what to guess next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mastermind.rules import TOO_MANY_CODES, Rules, Turn
+from mastermind.rules import TOO_MANY_CODES, Rules, Turn, score
 from mastermind.solver import book, estimate, symmetry
-from mastermind.solver.codes import Codes, decode, encode, every_code, fitting, group_sizes, replies
+from mastermind.solver.codes import (
+    Codes,
+    Numbers,
+    decode,
+    encode,
+    every_code,
+    fitting,
+    group_sizes,
+    replies,
+)
 from mastermind.solver.search import EVERY_GUESS, Search
 
 _RACE_PAIRS = 1_000_000
@@ -43,20 +53,30 @@ class Split(NamedTuple):
     largest: int
 
 
+class Choice(NamedTuple):
+    guess: str
+    cost: int | None = None
+    """The guesses that all the codes will take from here, if that is proven to be the least."""
+
+
 @dataclass(frozen=True, eq=False)
 class Position:
-    """The `codes` that fit `turns`. Turns that ruled nothing out are not kept."""
+    """The `codes` that fit `turns`. Turns that ruled nothing out are not kept.
+
+    In `hard` mode the solver guesses only among those codes.
+    """
 
     rules: Rules
     codes: Codes
     turns: tuple[Turn, ...] = ()
+    hard: bool = False
 
     @classmethod
-    def of(cls, rules: Rules, turns: Sequence[Turn] = ()) -> "Position":
+    def of(cls, rules: Rules, turns: Sequence[Turn] = (), *, hard: bool = False) -> "Position":
         """The position after `turns`. Raises `Contradiction` if no code fits them."""
         if not rules.solvable:
             raise ValueError(TOO_MANY_CODES)
-        position = cls(rules, every_code(rules))
+        position = cls(rules, every_code(rules), hard=hard)
         for turn in dict.fromkeys(turns):
             position = position.after(turn)
             if not position.count:
@@ -67,11 +87,31 @@ class Position:
     def count(self) -> int:
         return int(self.codes.shape[1])
 
+    @property
+    def played(self) -> tuple[str, ...]:
+        return tuple(turn.guess for turn in self.turns)
+
+    @property
+    def guesses(self) -> Codes:
+        """All that the solver may guess."""
+        return self.codes if self.hard else every_code(self.rules)
+
     def after(self, turn: Turn) -> "Position":
-        fits = fitting(self.rules, self.codes, turn)
+        return self._keeping(fitting(self.rules, self.codes, turn), turn)
+
+    def outcomes(self, guess: str) -> Iterator["Position"]:
+        """The position after each reply that `guess` could get, other than a win."""
+        column = replies(self.rules, encode(self.rules, guess), self.codes)[:, 0]
+        for reply, first in zip(*np.unique(column, return_index=True), strict=True):
+            turn = score(guess, decode(self.rules, self.codes, first))
+            if not turn.won:
+                yield self._keeping(column == reply, turn)
+
+    def _keeping(self, fits: NDArray[np.bool_], turn: Turn) -> "Position":
         if fits.all():
             return self
-        return Position(self.rules, self.codes.compress(fits, axis=1), (*self.turns, turn))
+        codes = self.codes.compress(fits, axis=1)
+        return Position(self.rules, codes, (*self.turns, turn), self.hard)
 
     def contradiction(self, history: Sequence[Turn]) -> Contradiction:
         """Why no code is left, in terms of the `history` that led here."""
@@ -83,34 +123,55 @@ class Position:
                 del fits[turn]
         return Contradiction([history.index(turn) + 1 for turn in fits])
 
-    def split(self, guess: str) -> Split:
+    def group_sizes(self, guess: str) -> Numbers:
+        """How many codes give each reply to `guess`. The last reply is the win."""
         table = replies(self.rules, encode(self.rules, guess), self.codes)
-        sizes = group_sizes(self.rules, table)
-        return Split(bool(sizes[-1, 0]), int(np.count_nonzero(sizes)), int(sizes.max()))
+        return group_sizes(self.rules, table)[:, 0]
 
-    def best_guess(self, last: bool = False) -> str:
-        """The guess that finds the code soonest on average. A `last` one must be able to win."""
-        if last or self.count <= 2:
-            return decode(self.rules, self.codes, 0)
-        if guess := book.look_up(self.rules, self.turns):
-            return guess
-        guess = self._think()
-        return guess if self.turns else symmetry.pattern(self.rules, guess)
+    def split(self, guess: str) -> Split:
+        sizes = self.group_sizes(guess)
+        return Split(bool(sizes[-1]), int(np.count_nonzero(sizes)), int(sizes.max()))
 
     def best_possible_split(self) -> Split:
         """The split by the most promising guess among those that could be the code."""
         guesses = estimate.shortlist(self.rules, self.codes, self.codes, _RACE_PAIRS // 4, 1)
         return self.split(decode(self.rules, guesses, 0))
 
-    def _think(self) -> str:
-        """Search as far as a hint's time allows, among all guesses or else the promising ones."""
-        rules, guesses = self.rules, every_code(self.rules)
-        effort = 1 if rules.length <= 6 else 4
-        if self.count > _SEARCH_CODES or rules.size > _SEARCH_GUESSES:
-            keep = 8 if self.count > _SEARCH_CODES else _SEARCH_GUESSES - self.count
-            guesses = estimate.shortlist(rules, guesses, self.codes, effort * _RACE_PAIRS, keep)
-            if self.count > _SEARCH_CODES:
-                return decode(rules, guesses, 0)
-            guesses = np.concatenate([self.codes, guesses], axis=1)
-        played = tuple(turn.guess for turn in self.turns)
-        return Search(rules, guesses, self.codes, played, effort * _SEARCH_PAIRS).run(_WIDTHS)
+    def best_guess(self, last: bool = False) -> str:
+        """The guess that finds the code soonest on average. A `last` one must be able to win."""
+        if last:
+            return decode(self.rules, self.codes, 0)
+        return (self.known_choice() or self.think(usual_effort(self.rules))).guess
+
+    def known_choice(self) -> Choice | None:
+        """The best guess, where it takes no thought: among one or two codes, or in a book."""
+        if self.count <= 2:
+            return Choice(decode(self.rules, self.codes, 0), 2 * self.count - 1)
+        guess = book.look_up(self.rules, self.hard, self.turns)
+        return Choice(guess) if guess else None
+
+    def think(self, effort: float) -> Choice:
+        """Search as far as `effort` allows, among all the guesses or else the promising ones."""
+        rules, guesses, pairs = self.rules, self.guesses, round(effort * _RACE_PAIRS)
+        if self.count > _SEARCH_CODES:
+            choice = Choice(
+                decode(rules, estimate.shortlist(rules, guesses, self.codes, pairs, 8), 0)
+            )
+        else:
+            shortened = guesses.shape[1] > _SEARCH_GUESSES
+            if shortened:
+                keep = _SEARCH_GUESSES - self.count
+                guesses = estimate.shortlist(rules, guesses, self.codes, pairs, keep)
+                guesses = np.concatenate([self.codes, guesses], axis=1)
+            work = effort * _SEARCH_PAIRS
+            search = Search(rules, guesses, self.codes, self.played, work, hard=self.hard)
+            guess = search.run(_WIDTHS)
+            choice = Choice(guess, search.cost if search.finished and not shortened else None)
+        return (
+            choice if self.turns else choice._replace(guess=symmetry.pattern(rules, choice.guess))
+        )
+
+
+def usual_effort(rules: Rules) -> int:
+    """How hard a hint thinks. Long codes have more kinds of reply, and need larger samples."""
+    return 1 if rules.length <= 6 else 4

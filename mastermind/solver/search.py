@@ -58,12 +58,23 @@ class Search:
     """Chooses among `guesses`, which must include all of `codes`, after the guesses `played`.
 
     It stops after about `work` pairs. Work is counted, not timed, so that answers are repeatable.
+    In `hard` mode a guess for a group is one of that group.
     """
 
     def __init__(
-        self, rules: Rules, guesses: Codes, codes: Codes, played: Played, work: float = math.inf
+        self,
+        rules: Rules,
+        guesses: Codes,
+        codes: Codes,
+        played: Played,
+        work: float = math.inf,
+        *,
+        hard: bool = False,
     ) -> None:
+        self.finished = False
+        """Whether the work lasted through every width."""
         self._rules = rules
+        self._hard = hard
         self._guesses = guesses
         self._complete = guesses is every_code(rules)  # Else a guess's twin may be missing.
         self._played = played
@@ -85,6 +96,7 @@ class Search:
             for self._width in widths:
                 self._floors.clear()
                 self._cost(self._everything, self._played, _UNKNOWN)
+            self.finished = True
         if self._everything in self._best:
             return self._name(self._best[self._everything][1])
         return self._name(int(self._outlook(self._everything).estimates.argmin()))
@@ -130,6 +142,8 @@ class Search:
         branches = int((sizes[:-1] > 0).sum(axis=0).max())
         floors = len(group) + estimate.total(_fullest_trees(branches, len(group)), sizes)
         floors[sizes[:-1].max(axis=0) == len(group)] = _UNKNOWN  # Such a guess teaches nothing.
+        if self._hard:
+            floors[sizes[-1] == 0] = _UNKNOWN
         estimates = 2 * estimate.total(self._estimates, sizes) - sizes[-1]
         return _Outlook(floors, estimates, int(floors.min()))
 
