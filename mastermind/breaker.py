@@ -31,9 +31,10 @@ def read_reply(rules: Rules, text: str) -> tuple[int, int]:
 class Breaker:
     """The turns so far, any of which can be corrected, and what follows from them."""
 
-    def __init__(self, rules: Rules, limit: int) -> None:
+    def __init__(self, rules: Rules, limit: int, hard: bool = False) -> None:
         self.rules = rules
         self.limit = limit
+        self._hard = hard
         self.turns: list[Turn] = []
         self._think()
 
@@ -50,9 +51,9 @@ class Breaker:
         self.guess = ""
         """The guess that awaits a reply; none during a conflict or after the end."""
         self.conflict: Contradiction | None = None
-        self.counts: list[int] = []
-        """How many codes are possible after each turn."""
-        position = Position.of(self.rules)
+        self.counts: list[int] = [self.rules.size]
+        """How many codes are possible at the start, and after each turn."""
+        position = Position.of(self.rules, hard=self._hard)
         for turn in self.turns:
             position = position.after(turn)
             self.counts.append(position.count)

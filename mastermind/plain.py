@@ -4,7 +4,7 @@ import re
 import sys
 from random import Random
 
-from mastermind.rules import Rules, score
+from mastermind.rules import Rules, Turn, hard_mode_objection, score
 
 _CHUNK = 1 << 16
 
@@ -72,11 +72,13 @@ class Mastermind:
         colours: int = 6,
         repeats: bool = True,
         seed: int | None = None,
+        hard: bool = False,
     ) -> None:
         if guessLimit < 1:
             raise ValueError(f"the guess limit must be 1 or more, not {guessLimit}")
         self.guessLimit = guessLimit
         self._rules = Rules(codeLength, colours, repeats)
+        self._hard = hard
         self._random = Random(seed)
         self._input = _Input()
         self._code = ""
@@ -109,8 +111,11 @@ class Mastermind:
             self._code = ""
         self._code_played = True
         say("Welcome to Mastermind! Please enter your first guess:")
+        binding: list[Turn] = []
         for number in range(1, self.guessLimit + 1):
-            turn = score(self._input.guess(self._rules), self.code)
+            turn = score(self._guess(binding), self.code)
+            if self._hard:
+                binding.append(turn)
             say(turn.reply)
             if turn.won:
                 say(f"You won in {number} guesses!")
@@ -119,6 +124,12 @@ class Mastermind:
                 say(f"{self.guessLimit - number} guesses left. Enter guess:")
         say(f"You lost! The password was: {self.code}")
         return False
+
+    def _guess(self, binding: list[Turn]) -> str:
+        """The next guess that fits these turns. Refusals go to stderr, outside the transcript."""
+        while objection := hard_mode_objection(guess := self._input.guess(self._rules), binding):
+            print(objection, file=sys.stderr, flush=True)
+        return guess
 
 
 def play(game: Mastermind) -> None:

@@ -5,18 +5,19 @@ import sys
 
 from goldchase.words import counted
 from mastermind.breaker import Breaker, read_reply
+from mastermind.game import Kind
 from mastermind.plain import say
-from mastermind.rules import Rules, score
+from mastermind.rules import score
 
 _LONGEST_LINE = 200
 
 
-def solve(rules: Rules, limit: int, code: str | None) -> None:
+def solve(kind: Kind, code: str | None) -> None:
     """Break `code`, or else one that the user scores. Raises EOFError if stdin ends first."""
     if not code:
-        say(f"Think of a code: {rules}.")
+        say(f"Think of a code: {kind.rules}.")
         say("Answer each guess like 1b,2w. To correct answer 2, say, type 2: 1b,0w")
-    game = Breaker(rules, limit)
+    game = Breaker(kind.rules, kind.limit, kind.hard)
     while not game.over:
         if code:
             turn = score(game.guess, code)
@@ -30,7 +31,7 @@ def solve(rules: Rules, limit: int, code: str | None) -> None:
 
 def _ask(game: Breaker) -> None:
     if not game.conflict:
-        count = game.counts[-1] if game.counts else game.rules.size
+        count = game.counts[-1]
         say(f"Guess {len(game.turns) + 1}: {game.guess} ({counted(count, 'code')} possible)")
         return
     say(str(game.conflict))

@@ -1,212 +1,320 @@
 """The player guesses."""
 
-from random import Random
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from goldchase.terminal import keys
 from goldchase.words import counted
-from mastermind.rules import ALPHABET, SOLVER_LIMIT, Rules, score
-from mastermind.screen.game import Button, Game, Refusal, Spot, key_name
+from mastermind.game import Game
+from mastermind.pages import review, share
+from mastermind.pages.page import Page
+from mastermind.rules import SOLVER_LIMIT
+from mastermind.screen.adviser import Adviser
+from mastermind.screen.mode import Board, Button, Click, Drag, Mode, Refusal, Spot, Swatch
+from mastermind.screen.row import Row
+from mastermind.store import Store
+from mastermind.store.contents import Notes, Saved, Series
 
-if TYPE_CHECKING:
-    from mastermind.solver import Position
-
-DIGITS = "1234567890"
-_COLOUR_OF = dict(zip(ALPHABET.lower() + DIGITS, ALPHABET * 2, strict=True))
 _NO_SOLVER = f"With more than {SOLVER_LIMIT:,} possible codes there are no hints and no count."
+_LONGEST_NAMED = 20
+"""A longer code is shown on the board alone."""
+_CROSS = "o"
+
+_PLAYING = (
+    Button(keys.ENTER, "guess"),
+    Button("t", "hint"),
+    Button(" ", "hold"),
+    Button("r", "repeat"),
+    Button("x", "clear"),
+    Button("z", "undo"),
+    Button(_CROSS, "cross out"),
+    Button("k", "count"),
+    Button("u", "give up"),
+)
 
 
-class Guessing(Game):
+class Guessing(Mode):
     help = (
         ("letter, digit", "place that colour: A or 1, B or 2, and so on"),
-        ("Left, Right", "move along the row; Home and End go to its ends"),
-        ("Up, Down", "change the colour at the cursor"),
+        ("arrows", "move along the row, or change the colour at the cursor"),
         ("Backspace, Del", "take a peg out; x or Esc clears the row"),
         ("Enter", "make the guess"),
         ("r, =", "copy the last row, or just the peg above the cursor"),
         ("Space", "hold a peg (*), so that it stays for the next rows"),
-        ("t, Tab", "put a hint in the row"),
+        ("t, Tab", "put a hint in the row; games with hints are counted apart"),
+        ("z", "bring back the row from before a hint, a copy or a clear"),
+        ("o, a colour", "cross that colour out, or bring it back"),
         ("u", "give up and see the code"),
-        ("click", "a colour places it, an old peg copies it, a key presses it"),
-        ("right click", "hold that peg"),
+        ("v", "after a game, review each guess"),
+        ("mouse", "click or drag a colour or an old peg; click a key to press it"),
+        ("right click", "hold a peg, or cross a colour out"),
     )
-    playing_buttons = (
-        Button(keys.ENTER, "Enter", "guess"),
-        Button("t", "t", "hint"),
-        Button(" ", "Space", "hold"),
-        Button("r", "r", "repeat"),
-        Button("x", "x", "clear"),
-        Button("u", "u", "give up"),
-    )
-    has_palette = True
-    winner = "You"
-    entry: list[str]
-    held: set[int]
 
-    def __init__(self, rules: Rules, limit: int, code: str | None, seed: int | None) -> None:
-        super().__init__(rules, limit)
-        self._random = Random(seed)
-        self._start(code)
+    def __init__(self, saved: Saved, store: Store) -> None:
+        super().__init__(saved.game.kind)
+        self.game = saved.game
+        self.number = saved.number
+        self._saved = saved
+        self._store = store
+        self._adviser = Adviser(self.game) if self.kind.rules.solvable else None
+        self._row = Row(self.kind.rules)
+        self._crossed = set(saved.notes.crossed)
+        self._replaced: list[Row] = []
+        """The rows that a hint, a copy or a clear has replaced since the last guess."""
+        self._before_click = self._row
+        self._restore(saved.notes)
+        self._tally = self._read_tally()
+        if self.game.turns and self._adviser:
+            self.pause = 0  # The counts follow the first frame, which need not wait for them.
+        if self.game.over:
+            self._end()
+        else:
+            self.say(self._welcome())
 
-    def _start(self, code: str | None = None) -> None:
-        self._code = code or self.rules.random_code(self._random)
-        self._known: Position | None = None
-        self._hints = 0
-        self.turns, self.counts, self.held = [], [], set()
-        self.entry = [""] * self.rules.length
-        welcome = f"Fill the row with letters from {self.rules.span}, then press Enter."
-        self.say(welcome if self.rules.solvable else f"{welcome} {_NO_SOLVER}")
+    def _welcome(self) -> str:
+        game, rules = self.game, self.kind.rules
+        if game.turns:
+            where = f" to the daily game for {game.day}" if game.day else ""
+            return (
+                f"Welcome back{where}. This is guess {len(game.turns) + 1} of {self.kind.limit:,}."
+            )
+        parts = [
+            f"This is the daily game for {game.day}." if game.day else "",
+            "Your friend has set the code." if self.kind.source == "friend" else "",
+            f"Fill the row with letters from {rules.span}, then press Enter.",
+            "Each guess must fit the replies so far." if self.kind.hard else "",
+            "" if self._adviser else _NO_SOLVER,
+        ]
+        return " ".join(filter(None, parts))
 
-    def _position(self) -> "Position":
-        from mastermind.solver import Position
+    def _restore(self, notes: Notes) -> None:
+        if notes.row:
+            self._row.pegs = [peg.strip(".") for peg in notes.row]
+        self._row.holds = {place: peg for place, peg in enumerate(notes.held) if peg != "."}
+        self._row.cursor = [*self._row.pegs, ""].index("")
 
-        return self._known or Position.of(self.rules)
+    def _notes(self) -> Notes:
+        row, places = self._row, range(self.kind.rules.length)
+        pegs = "".join(peg or "." for peg in row.pegs) if any(row.pegs) else ""
+        held = "".join(row.holds.get(place, ".") for place in places) if row.holds else ""
+        return Notes(pegs, held, "".join(sorted(self._crossed)))
 
-    def _press(self, key: str) -> None:
+    def save(self) -> None:
+        saved = self._saved._replace(game=self.game, notes=self._notes())
+        if self.game.begun and not self._saved.game.over and saved != self._saved:
+            self._saved = saved
+            self._store.save(saved)
+            self._tally = self._read_tally()
+
+    def _read_tally(self) -> str:
+        series = Series.of(self.game)
+        record = self._store.contents.record(series)
+        streak = f", streak {record.streak:,}" if record.streak > 1 else ""
+        return (
+            f"{'With hints:' if series.hinted else 'You'} {record}{streak}" if record.played else ""
+        )
+
+    def step(self) -> None:
+        self.pause = None
+        if self._adviser:
+            self._adviser.catch_up(self.game)
+
+    def board(self) -> Board:
+        game = self.game
+        counts = self._adviser.counts if self._adviser and self.pause is None else None
+        return Board(
+            kind=self.kind,
+            turns=game.turns,
+            counts=counts,
+            entry=() if game.over else self._row.pegs,
+            held=self._row.held,
+            cursor=self._row.cursor,
+            row=max(len(game.turns) - game.over, 0),
+            over=game.over,
+            revealed=game.code if game.over else "",
+            palette=True,
+            crossed=() if game.over else self._crossed,
+            tally=self._tally,
+        )
+
+    def buttons(self) -> Sequence[Button]:
+        if not self.game.over:
+            return _PLAYING
+        return [Button("v", "review")] * bool(self.game.turns) + [Button("p", "share")] * bool(
+            self.game.day
+        )
+
+    def review(self) -> Page:
+        if not self.game.over:
+            raise Refusal("The review comes when the game is over.")
+        if not self.game.turns:
+            raise Refusal("There is no guess to review.")
+        items = self._adviser.review(self.game) if self._adviser else None
+        return review.page(self.game, self.verdict, items)
+
+    def share(self) -> Page:
+        if not (self.game.day and self.game.over):
+            raise Refusal("There is a result to share once you finish a daily game; m offers it.")
+        return share.page(self.game)
+
+    def press(self, key: str) -> None:
+        if self._confirming == _CROSS:
+            self._cross_out(self._row.colour_of(key))
+            return
         match key:
             case keys.ENTER:
                 self._submit()
             case keys.UP | keys.DOWN:
-                self._cycle(1 if key == keys.DOWN else -1)
-            case keys.BACKSPACE:
-                self._rub_out()
-            case keys.DELETE:
-                self._take_out(self._place())
+                self._row.cycle(1 if key == keys.DOWN else -1, self._crossed)
             case "x" | keys.ESCAPE:
-                self._clear()
+                self._replace_row(self._row.cleared())
+            case "z":
+                self._undo()
             case " ":
-                self._hold(self._place())
+                self._hold(self._row.place)
             case "r":
-                self._fill(self._last_guess())
+                self._replace_row(self._row.filled(self._last_guess()))
             case "=":
-                self._type(self._last_guess()[self._place()])
+                self._row.type(self._last_guess()[self._row.place])
             case "t" | keys.TAB:
                 self._hint()
+            case "o":
+                self._asked = _CROSS
+                self.say("Which colour is to be crossed out, or brought back? Type or click it.")
             case "u":
-                if self._confirmed("u", "give up and see the code"):
-                    self._end(False, "You gave up.")
-            case _ if key in _COLOUR_OF and _COLOUR_OF[key] in self.rules.letters:
-                self._type(_COLOUR_OF[key])
-            case _ if not self._move(key):
-                raise Refusal(
-                    f"{key_name(key)} is not a colour. Use {self.rules.span} or "
-                    f"1 to {DIGITS[self.rules.colours - 1]}; ? lists the other keys."
-                )
+                if self.confirmed("u", "Press u again to give up and see the code."):
+                    self._play(self.game.after_giving_up())
+            case _:
+                self._row.press(key)
 
-    def _paste(self, text: str) -> None:
-        colours = [_COLOUR_OF.get(char, "?") for char in "".join(text.lower().split())]
-        if not set(colours) <= set(self.rules.letters):
-            raise Refusal(f"Only the colours {self.rules.span} can be pasted.")
-        for colour in colours:
-            self._type(colour)
+    def paste(self, text: str) -> None:
+        self._row.paste(text)
 
-    def _click(self, spot: Spot) -> None:
-        if spot.row > self.row:
-            raise Refusal(f"You have not reached that row. This is guess {self.row + 1}.")
-        if spot.place is None:
+    def click(self, click: Click) -> None:
+        target, row, now = click.target, self._row, len(self.game.turns)
+        self._before_click = row.copy()
+        if isinstance(target, Swatch):
+            if click.right or self._confirming == _CROSS:
+                self._cross_out(target.colour)
+            else:
+                row.type(target.colour)
+        elif target.row > now:
+            raise Refusal(f"You have not reached that row. This is guess {now + 1}.")
+        elif target.place is None:
             raise Refusal("Click a peg, a colour or one of the keys below.")
-        again, self.cursor = spot.place == self.cursor, spot.place
-        if spot.row < self.row:
-            self.entry[spot.place] = self.turns[spot.row].guess[spot.place]
-        if spot.right:
-            self._hold(spot.place)
-        elif spot.row < self.row:
-            self._advance(spot.place + 1)
-        elif again:
-            self._cycle(1)
+        else:
+            again, row.cursor = target.place == row.cursor, target.place
+            if target.row < now:
+                row.type(self.game.turns[target.row].guess[target.place])
+            elif again and not click.right:
+                row.cycle(1, self._crossed)
+            if click.right:
+                row.cursor = target.place
+                self._hold(target.place)
 
-    def _place(self) -> int:
-        """The place under the cursor, or the last one when the cursor is past the end."""
-        return min(self.cursor, self.rules.length - 1)
+    def drag(self, drag: Drag) -> None:
+        """Take back what the press did, and drop the peg that it picked up."""
+        start, now, row = drag.start, len(self.game.turns), self._before_click
+        if isinstance(start, Swatch):
+            colour = start.colour
+        elif start.place is not None and start.row <= now:
+            colour = (row.pegs if start.row == now else self.game.turns[start.row].guess)[
+                start.place
+            ]
+        else:
+            return
+        if colour and drag.end and drag.end.row == now and drag.end.place is not None:
+            row.put(drag.end.place, colour)
+            if "" in row.pegs:
+                row.cursor = row.pegs.index("")
+        elif colour and isinstance(start, Spot) and start.row == now and start.place is not None:
+            row.take_out(start.place)
+        else:
+            return
+        self._row = row
+        self.clear_note()
 
     def _last_guess(self) -> str:
-        if not self.turns:
+        if not self.game.turns:
             raise Refusal("There is no earlier row to copy from yet.")
-        return self.turns[-1].guess
+        return self.game.turns[-1].guess
 
-    def _advance(self, place: int) -> None:
-        """Put the cursor on the first place from `place` on that is not held."""
-        while place in self.held:
-            place += 1
-        self.cursor = place
+    def _replace_row(self, row: Row) -> None:
+        if row.pegs != self._row.pegs:
+            self._replaced.append(self._row)
+        self._row = row
 
-    def _type(self, colour: str) -> None:
-        if self.cursor == self.rules.length:
-            raise Refusal("That is the end of the row. Enter guesses; Backspace or Left goes back.")
-        self.entry[self.cursor] = colour
-        self._advance(self.cursor + 1)
-
-    def _cycle(self, step: int) -> None:
-        self.cursor = self._place()
-        letters, now = self.rules.letters, self.entry[self.cursor]
-        index = letters.index(now) + step if now else min(step, 0)
-        self.entry[self.cursor] = letters[index % len(letters)]
-
-    def _rub_out(self) -> None:
-        """Take out the peg at the cursor, or else the nearest one before it that is not held."""
-        for place in range(self._place(), -1, -1):
-            if self.entry[place] and (place == self.cursor or place not in self.held):
-                self._take_out(place)
-                return
-        raise Refusal("There is no loose peg to take out before the cursor.")
-
-    def _take_out(self, place: int) -> None:
-        if not self.entry[place]:
-            raise Refusal("That place is empty already.")
-        self.entry[place], self.cursor = "", place
-        self.held.discard(place)
-
-    def _clear(self) -> None:
-        if not any(self.entry):
-            raise Refusal("The row is empty already.")
-        self.entry, self.held, self.cursor = [""] * self.rules.length, set(), 0
+    def _undo(self) -> None:
+        if not self._replaced:
+            raise Refusal("There is no hint, copy or clear to undo in this row.")
+        self._row = self._replaced.pop()
 
     def _hold(self, place: int) -> None:
-        if not self.entry[place] and not self.turns:
+        row = self._row
+        if not row.pegs[place] and not self.game.turns:
             raise Refusal("There is no peg here to hold. Place one first.")
-        self.entry[place] = self.entry[place] or self._last_guess()[place]
-        self.held ^= {place}
-        self.say(
-            f"Peg {place + 1} is {'held for the next rows' if place in self.held else 'free'}."
-        )
+        if not row.pegs[place]:
+            row.pegs[place] = self._last_guess()[place]
+            row.holds.pop(place, None)
+        state = "held for the next rows" if row.toggle_hold(place) else "free"
+        self.say(f"Peg {place + 1} is {state}.")
+        self.save()
 
-    def _fill(self, guess: str) -> None:
-        self.held = {place for place in self.held if self.entry[place] == guess[place]}
-        self.entry, self.cursor = list(guess), 0
-
-    def _submit(self) -> None:
-        if empty := self.entry.count(""):
-            self.cursor = self.entry.index("")
-            raise Refusal(f"The row is not full: it needs {counted(empty, 'more peg')}.")
-        turn = score("".join(self.entry), self._code)
-        self.turns.append(turn)
-        if self.rules.solvable:
-            self._known = self._position().after(turn)
-            self.counts.append(self._known.count)
-        if turn.won:
-            hints = f" and {counted(self._hints, 'hint')}" if self._hints else ""
-            self._end(True, f"You won in {counted(len(self.turns), 'guess')}{hints}!")
-        elif len(self.turns) == self.limit:
-            self._end(False, "You are out of guesses.")
-        else:
-            self.row += 1
-            self.entry = [peg if at in self.held else "" for at, peg in enumerate(self.entry)]
-            self._advance(0)
-            last = " This is your last guess." if self.row + 1 == self.limit else ""
-            self.say(f"{turn.black} in the right place, {turn.white} in the wrong place.{last}")
-
-    def _end(self, won: bool, verdict: str) -> None:
-        self.cursor = 0
-        if not won and self.rules.length <= 20:
-            verdict += f" The code was {self._code}."
-        self._finish(won, self._code, verdict)
+    def _cross_out(self, colour: str) -> None:
+        self._crossed ^= {colour}
+        crossed = f"{colour} is crossed out. You can still play it."
+        self.say(crossed if colour in self._crossed else f"{colour} is back.")
+        self.save()
 
     def _hint(self) -> None:
-        if not self.rules.solvable:
+        if not self._adviser:
             raise Refusal(_NO_SOLVER)
-        from mastermind.solver.hint import hint
+        guess, reason = self._adviser.hint(self.game)
+        self._replace_row(self._row.filled(guess))
+        self.game = self.game.after_hint()
+        self.save()
+        parts = [f"Hint: {guess}.", reason * self._store.contents.show_count]
+        if self._replaced and any(self._replaced[-1].pegs):
+            parts.append("Press z to have your row back.")
+        if len(self._row.held) < len(self._row.holds):
+            parts.append("Held pegs return in the next row.")
+        self.say(" ".join(filter(None, parts)), "good")
 
-        guess, reason = hint(self._position(), last=self.row + 1 == self.limit)
-        self._hints += list(guess) != self.entry
-        self._fill(guess)
-        self.say(f"Hint: {guess}. {reason}", "good")
+    def _submit(self) -> None:
+        guess, earlier = self._row.whole(), [turn.guess for turn in self.game.turns]
+        try:
+            game = self.game.after_guess(guess)
+        except ValueError as objection:
+            raise Refusal(str(objection)) from None
+        if guess in earlier:
+            question = f"That was guess {earlier.index(guess) + 1}. Press Enter again to repeat it."
+            if not self.confirmed(keys.ENTER, question):
+                return
+        self._row, self._replaced = self._row.following(), []
+        self._play(game)
+
+    def _play(self, game: Game) -> None:
+        """Make a move. It is saved before it is shown, so that no kill takes back a reply."""
+        self.game = game
+        self.save()
+        self.step()
+        if game.over:
+            self._end()
+        else:
+            turn, last = game.turns[-1], " This is your last guess." * game.on_last_guess
+            self.say(f"{turn.black} in the right place, {turn.white} in the wrong place.{last}")
+
+    def _end(self) -> None:
+        game, self._row = self.game, Row(self.kind.rules)
+        if game.won:
+            hints = f" and {counted(len(game.hinted), 'hint')}" if game.hinted else ""
+            self._finish(True, f"You won in {counted(len(game.turns), 'guess')}{hints}!")
+        else:
+            cause = "You gave up." if game.given_up else "You are out of guesses."
+            code = f" The code was {game.code}." if len(game.code) <= _LONGEST_NAMED else ""
+            self._finish(False, cause + code)
+
+    def _what_next(self) -> str:
+        review = "Press v for a review. " * bool(self.game.turns)
+        if self.game.day:
+            return f"{review}Press p to share your result. The next daily game comes at midnight."
+        return review + super()._what_next()

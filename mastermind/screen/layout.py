@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from mastermind.screen.game import Game
+from mastermind.screen.mode import Board
 
+WIDEST = 78
+"""The most columns that text takes, however wide the screen is."""
 MOST_REPLY_PEGS = 12
 """For a longer code a reply is shown as numbers alone."""
 
@@ -72,8 +74,9 @@ class Columns(NamedTuple):
     width: int
 
     @classmethod
-    def fit(cls, cols: int, game: Game, last_row: int) -> "Columns":
-        length, digits = game.rules.length, max(len(str(last_row)), 2)
+    def fit(cls, cols: int, board: Board, last_row: int) -> "Columns":
+        rules = board.kind.rules
+        length, digits = rules.length, max(len(str(last_row)), 2)
         room = cols - (digits + 2) - (2 * len(str(length)) + 3) - 1
         wide = 4 * length <= room or 2 * length > room >= 40
         pitch = 4 if wide else 2
@@ -81,7 +84,7 @@ class Columns(NamedTuple):
         room -= pegs * pitch
         reply_pegs = length <= MOST_REPLY_PEGS and length + 2 <= room
         room -= reply_pegs * (length + 2)
-        counts = len(f"  {game.rules.size:,} left") if game.rules.solvable else 0
+        counts = len(f"  {rules.size:,} left") if rules.solvable else 0
         counts *= counts <= room
         room = max(room - counts, 0)
         return cls(room // 2, digits, wide, pegs, reply_pegs, counts, cols - room)

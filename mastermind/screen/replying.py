@@ -1,15 +1,28 @@
 """The computer guesses, and the player replies or watches."""
 
+from collections.abc import Sequence
+
 from goldchase.terminal import keys
 from mastermind.breaker import Breaker, read_reply
-from mastermind.rules import Rules, score
-from mastermind.screen.game import Button, Game, Refusal, Spot, key_name
+from mastermind.game import LOST, Kind
+from mastermind.record import Record
+from mastermind.rules import score
+from mastermind.screen.mode import Board, Button, Click, Mode, Refusal, Spot, key_name, moved
 
 _REPLY_KEYS = frozenset("0123456789bw, ")
 _PACE = 0.4
 
+_BUTTONS = (
+    Button(keys.ENTER, "reply"),
+    Button("b", "black"),
+    Button("w", "white"),
+    Button("0", "none"),
+    Button("x", "clear"),
+    Button("u", "restart"),
+)
 
-class Replying(Game):
+
+class Replying(Mode):
     help = (
         ("b, w", "add a black or a white peg to the reply"),
         ("digits", "or give the numbers, black first: 1 2, or 1b2w; 0 for no pegs"),
@@ -19,61 +32,73 @@ class Replying(Game):
         ("Left, Right", "look along a long code"),
         ("u", "drop this game and start another"),
     )
-    playing_buttons = (
-        Button(keys.ENTER, "Enter", "reply"),
-        Button("b", "b", "black"),
-        Button("w", "w", "white"),
-        Button("0", "0", "none"),
-        Button("x", "x", "clear"),
-        Button("u", "u", "restart"),
-    )
-    winner = "I"
 
-    def __init__(self, rules: Rules, limit: int, code: str | None) -> None:
-        super().__init__(rules, limit)
-        self._start(code)
+    def __init__(self, kind: Kind, code: str | None, results: list[int]) -> None:
+        """The computer scores its own guesses if it has the `code`. It adds to `results`."""
+        super().__init__(kind)
+        self._results = results
+        self._cursor = 0
+        self._start(code or "")
 
-    def _start(self, code: str | None = None) -> None:
-        self._breaker = Breaker(self.rules, self.limit)
-        self.revealed = code or ""
+    def _start(self, code: str) -> None:
+        self._breaker = Breaker(self.kind.rules, self.kind.limit, self.kind.hard)
+        self._code = code
         self._show()
 
+    def board(self) -> Board:
+        breaker, conflict = self._breaker, self._breaker.conflict
+        return Board(
+            kind=self.kind,
+            turns=breaker.turns,
+            counts=breaker.counts,
+            entry=breaker.guess,
+            cursor=self._cursor,
+            row=self._row,
+            over=breaker.over,
+            revealed=breaker.turns[-1].guess if breaker.won else self._code,
+            typed=None if self._code or breaker.over else self._typed,
+            suspects=[number - 1 for number in conflict.replies] if conflict else (),
+            tally=f"I {Record.of(self._results)}" if self._results else "",
+        )
+
+    def buttons(self) -> Sequence[Button]:
+        return () if self.verdict else _BUTTONS
+
     def step(self) -> None:
-        turn = score(self._breaker.guess, self.revealed)
-        self._breaker.reply(self.row, turn.black, turn.white)
+        turn = score(self._breaker.guess, self._code)
+        self._breaker.reply(self._row, turn.black, turn.white)
         self._show()
 
     def _show(self) -> None:
         """Catch up with the breaker."""
         breaker, conflict = self._breaker, self._breaker.conflict
-        self.turns, self.counts, self.entry = breaker.turns, breaker.counts, breaker.guess
-        self.suspects = [number - 1 for number in conflict.replies] if conflict else []
-        self.row = max(self.suspects, default=len(self.turns))
-        self.pause = _PACE if self.revealed and not breaker.over else None
-        self.typed = None if self.revealed else ""
+        self._row: int = conflict.replies[-1] - 1 if conflict else len(breaker.turns) - breaker.over
+        """The row whose reply is being typed."""
+        self._typed = ""
+        self.pause = _PACE if self._code and not breaker.over else None
         if breaker.over:
-            code = self.turns[-1].guess if breaker.won else self.revealed
-            self._finish(breaker.won, code, breaker.verdict)
+            self._results.append(len(breaker.turns) if breaker.won else LOST)
+            self._finish(breaker.won, breaker.verdict)
         elif conflict:
             self.say(f"{conflict} Choose one with Up and Down, and type the right reply.", "bad")
-        elif self.revealed:
+        elif self._code:
             self.say("I see only the replies, not the code.")
         else:
-            start = "" if self.turns else f"Think of a code: {self.rules}. "
+            start = "" if breaker.turns else f"Think of a code: {self.kind.rules}. "
             self.say(f"{start}I guess {breaker.guess}. Type its pegs, like bww or 1 2, then Enter.")
 
-    def _press(self, key: str) -> None:
-        if self._move(key):
-            return
-        if key == "u":
-            if self._confirmed("u", "drop this game and start another"):
-                self._start()
-        elif key == keys.ENTER and self.typed is None:
+    def press(self, key: str) -> None:
+        if (cursor := moved(key, self._cursor, self.kind.rules.length)) is not None:
+            self._cursor = cursor
+        elif key == "u":
+            if self.confirmed("u", "Press u again to drop this game and start another."):
+                self._start("")
+        elif key == keys.ENTER and self._code:
             self.step()
         elif key == keys.ENTER:
             self._submit()
         elif key in (keys.UP, keys.DOWN):
-            self._choose(self.row + (1 if key == keys.DOWN else -1))
+            self._choose(self._row + (1 if key == keys.DOWN else -1))
         elif key in (keys.BACKSPACE, keys.DELETE, keys.ESCAPE, "x"):
             if not (reply := self._reply()):
                 raise Refusal("Nothing is typed yet.")
@@ -83,27 +108,28 @@ class Replying(Game):
         else:
             raise Refusal(f"{key_name(key)} is no part of a reply. Use b and w, or two numbers.")
 
-    def _paste(self, text: str) -> None:
+    def paste(self, text: str) -> None:
         text = text.strip().lower()
         if not set(text) <= _REPLY_KEYS:
             raise Refusal("Only a reply can be pasted, like 1b,2w.")
         self._set_reply(self._reply() + text)
 
-    def _click(self, spot: Spot) -> None:
-        self._choose(spot.row)
+    def click(self, click: Click) -> None:
+        if isinstance(click.target, Spot):
+            self._choose(click.target.row)
 
     def _reply(self) -> str:
-        if self.typed is None:
+        if self._code:
             raise Refusal("I have been given the code, so the replies come by themselves.")
-        return self.typed
+        return self._typed
 
     def _set_reply(self, text: str) -> None:
-        if len(text) > max(self.rules.length, len("1b, 2w  ")):
+        if len(text) > max(self.kind.rules.length, len("1b, 2w  ")):
             raise Refusal("That is too long for a reply. Backspace takes some back.")
-        self.typed = text
+        self._typed = text
         subject = (
-            f"Correcting reply {self.row + 1}, which is {self.turns[self.row].reply}"
-            if self.row < len(self.turns)
+            f"Correcting reply {self._row + 1}, which is {self._breaker.turns[self._row].reply}"
+            if self._row < len(self._breaker.turns)
             else f"Replying to {self._breaker.guess}"
         )
         conflict = f"{self._breaker.conflict} " if self._breaker.conflict else ""
@@ -111,15 +137,15 @@ class Replying(Game):
 
     def _choose(self, row: int) -> None:
         self._reply()
-        if not 0 <= row < len(self.turns) + bool(self.entry):
+        if not 0 <= row < len(self._breaker.turns) + bool(self._breaker.guess):
             raise Refusal(f"There is no {'earlier' if row < 0 else 'later'} guess to reply to.")
-        self.row = row
+        self._row = row
         self._set_reply("")
 
     def _submit(self) -> None:
         try:
-            self._breaker.reply(self.row, *read_reply(self.rules, self._reply()))
+            self._breaker.reply(self._row, *read_reply(self.kind.rules, self._reply()))
         except ValueError as error:
-            self.typed = ""
+            self._typed = ""
             raise Refusal(f"Try again: {error}.") from None
         self._show()

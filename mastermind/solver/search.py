@@ -76,7 +76,7 @@ class Search:
         self._rules = rules
         self._hard = hard
         self._guesses = guesses
-        self._complete = guesses is every_code(rules)  # Else a guess's twin may be missing.
+        self._complete = hard or guesses is every_code(rules)  # Else a twin may be missing.
         self._played = played
         self._work = work
         self._table = np.ascontiguousarray(replies(rules, guesses, codes))

@@ -10,5 +10,4 @@ def test_mastermind_borrows_only_the_terminal_and_what_commands_share():
         ("goldchase", "command"),
         ("goldchase", "errors"),
         ("goldchase", "words"),
-        ("goldchase", "__version__"),
     }

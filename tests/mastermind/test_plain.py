@@ -126,8 +126,8 @@ def test_input_that_ends_in_mid_game_is_an_error(arguments):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        ("0", 2, "LENGTH: use a whole number above 0"),
-        ("4 x", 2, "GUESSES: use a whole number above 0"),
+        ("0", 2, "LENGTH: give a whole number from 1 up"),
+        ("4 x", 2, "GUESSES: give a whole number from 1 up"),
         ("--colours 11", 2, "2 to 10 colours"),
         ("--colours 1", 2, "2 to 10 colours"),
         ("7 --no-repeats", 2, "7 pegs cannot all differ"),
@@ -156,7 +156,7 @@ def test_help_and_version():
 def test_no_game_needs_numpy_to_start():
     script = (
         "import sys, mastermind.cli, mastermind.screen.loop\n"
-        "mastermind.screen.guessing.Guessing(mastermind.rules.Rules(), 10, None, None)\n"
+        "mastermind.screen.app.App(mastermind.game.Kind(), mastermind.store.Store(None)).board()\n"
         "mastermind.cli.main(['--code', 'ABCD'])\n"
         "print('numpy' in sys.modules)"
     )

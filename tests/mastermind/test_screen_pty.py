@@ -52,7 +52,7 @@ def test_a_game_in_colour():
 
 @pytest.mark.parametrize(
     ("env", "pegs"),
-    [({"NO_COLOR": "1"}, "●○··"), ({"TERM": "vt100", "LC_ALL": "C"}, "Xo..")],
+    [({"NO_COLOR": "1"}, "Xo··"), ({"TERM": "vt100", "LC_ALL": "C"}, "Xo..")],
 )
 def test_without_colour(env, pegs):
     with play(env=env) as game:
@@ -79,10 +79,65 @@ def test_a_game_by_mouse_alone():
         assert game.wait() == 0
 
 
+def test_a_black_peg_is_dark_on_light_whatever_the_terminals_own_colours():
+    with play() as game:
+        game.send("aabc\r")
+        for pattern in ("(●)○··", "(●) right place"):
+            peg = game.cell(*find(game, pattern))
+            assert int(peg.fg[:2], 16) < 0x20 and int(peg.bg[:2], 16) > 0xC0
+
+
+def test_a_dragged_colour_lands_where_it_is_dropped():
+    with play() as game:
+        y, x = find(game, "A   B   C   D   (E)   F")
+        top, left = find(game, r"1 \[(·)\]")
+        game.send(f"\x1b[<0;{x + 1};{y + 1}M\x1b[<0;{left + 9};{top + 1}m")
+        game.expect("1 [·]  ·   E   ·")
+        game.click(y, x, button=2)
+        game.expect("D  -E-  F")
+
+
+def test_the_menu_by_arrows_and_by_mouse():
+    with play() as game:
+        game.click(*find(game, "m (other) games"))
+        game.click(*find(game, "(Super)"))
+        game.expect("32,768 codes possible")
+        game.send(f"m{DOWN * 2}{UP}")
+        game.expect("►2  Quick")
+        game.send("\r")
+        game.expect("216 codes possible")
+
+
+def test_a_friends_code_never_reaches_the_terminal():
+    with play() as game:
+        game.send("mf")
+        game.expect("look away")
+        seen = len(game.output)
+        game.send("dddd")
+        game.expect("1  ?   ?   ?   ?   Enter")
+        game.send("\r")
+        game.expect("Your friend has set the code")
+        assert b"D" not in re.sub(rb"\x1b\[[0-9;]*.", b"", game.output[seen:])
+        game.send("dddd\r")
+        game.expect("You won in 1 guess")
+
+
+def test_the_review_scrolls_on_a_small_screen():
+    with play(rows=8, cols=30) as game:
+        game.send("aaaa\rbbbb\rface\rv")
+        game.expect("solver needs 4.34")
+        game.send(DOWN * 4)
+        game.expect("cost 0.53 poor")
+        game.send("\x1b[F")
+        game.expect("The end")
+        game.send("w")
+        game.expect("? help")
+
+
 def test_hint_help_and_refusal():
     with play() as game:
-        game.send("z")
-        game.expect("Z is not a colour")
+        game.send("w")
+        game.expect("W is not a colour")
         game.send("t")
         game.expect("Hint: AABC. It could be the code")
         game.send("?")
@@ -93,7 +148,7 @@ def test_hint_help_and_refusal():
 
 def test_many_guesses_scroll():
     with play("4 100 --code FACE") as game:
-        game.send("abcd\r" + "aaaa\r" * 39)
+        game.send("abcd\r" + "aaaa\r" + "aaaa\r\r" * 38)
         game.expect("►41")
         game.expect("59 below")
         game.send(PAGE_UP * 9)
@@ -121,14 +176,14 @@ def test_any_size_at_all(arguments):
     with play(arguments) as game:
         for size in sizes:
             game.resize(*size)
-            for keys in (f"{LEFT}ab\r", f"{PAGE_UP}?", "z"):
+            for keys in (f"{LEFT}ab\r", f"{PAGE_UP}?", "wm", f"{DOWN}ws", "w"):
                 seen = len(game.output)
                 game.send("\f" + keys)
                 game.until(lambda seen=seen: len(game.output) > seen, "a redraw")
             game.click(random.randrange(4), random.randrange(4))
         game.resize(24, 80)
-        game.send("zz")
-        game.expect("Z is no")
+        game.send("ll")
+        game.expect("L is no")
         game.expect("? help  q quit")
         game.send("Q")
         assert game.wait() == 0
@@ -194,8 +249,10 @@ def test_a_code_too_long_for_the_screen():
         assert game.wait() == 1
 
 
-def test_a_broken_numpy_is_reported_in_one_line(tmp_path):
-    (tmp_path / "numpy.py").write_text("raise ImportError(name='numpy')")
+@pytest.mark.parametrize("delay", [0, 0.3], ids=["before the hint", "during the hint"])
+def test_a_broken_numpy_is_reported_in_one_line(tmp_path, delay):
+    broken = f"import time; time.sleep({delay}); raise ImportError(name='numpy')"
+    (tmp_path / "numpy.py").write_text(broken)
     with play(env={"PYTHONPATH": str(tmp_path)}) as game:
         game.send("t")
         assert game.wait() == 1

@@ -74,7 +74,7 @@ def test_play_is_optimal_after_any_first_guess(opening, total):
 
 
 def test_the_stored_strategies_come_from_the_search(tmp_path):
-    names = ["2x6", "3x6", "4x6", "4x6-no-repeats"]
+    names = ["2x6", "3x6", "4x6", "4x6-hard", "4x6-no-repeats"]
     command = [sys.executable, "-m", "mastermind.solver.make_books", *names, "--into", tmp_path]
     subprocess.run(command, check=True, capture_output=True, cwd=ROOT)
     for name in names:

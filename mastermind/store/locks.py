@@ -1,0 +1,53 @@
+"""Numbered locks between processes. Each is one byte of a lock file, which stays empty.
+
+The system frees a process's locks however it ends, so a killed game leaves none behind.
+"""
+
+import os
+import sys
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _set(fd: int, number: int, locked: bool) -> None:
+        os.lseek(fd, number, os.SEEK_SET)
+        msvcrt.locking(fd, msvcrt.LK_NBLCK if locked else msvcrt.LK_UNLCK, 1)
+
+else:
+    import fcntl
+
+    def _set(fd: int, number: int, locked: bool) -> None:
+        fcntl.lockf(fd, fcntl.LOCK_EX | fcntl.LOCK_NB if locked else fcntl.LOCK_UN, 1, number)
+
+
+class Locks:
+    """The locks of one file, which is made when the first is wanted."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._fd: int | None = None
+        self.held: set[int] = set()
+
+    def acquire(self, number: int) -> bool:
+        """Take a lock, unless another process has it. Raises OSError if there can be no locks."""
+        if self._fd is None:
+            os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)
+            self._fd = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        if number not in self.held:
+            try:
+                _set(self._fd, number, True)
+            except (BlockingIOError, PermissionError):
+                return False
+            self.held.add(number)
+        return True
+
+    def release(self, number: int) -> None:
+        if self._fd is not None and number in self.held:
+            self.held.remove(number)
+            _set(self._fd, number, False)
+
+    def close(self) -> None:
+        """Release them all."""
+        if self._fd is not None:
+            os.close(self._fd)
+            self._fd, self.held = None, set()
