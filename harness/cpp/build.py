@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from harness.cpp import KIT, SHIM, course_map, makefile
+from harness.cpp.precompiled import leading_headers
 from harness.cpp.recipe import PATH_OPTIONS, Recipe, Unit, guesses
 from harness.cpp.sources import Sources, is_header
 from harness.cpp.toolchain import Toolchain
@@ -148,7 +149,7 @@ class Build:
     def _compile(self, unit: Unit) -> str:
         command = [*self._toolchain.command(unit.compiler), *unit.flags]
         made = self._new_file(".o")
-        rest = [*self._search_path(), f"-fdebug-prefix-map={self._copy}={SOURCES_IN_CRASHES}"]
+        rest = [*self._search_path(unit), f"-fdebug-prefix-map={self._copy}={SOURCES_IN_CRASHES}"]
         rest += ["-fmax-errors=5", "-x", unit.language, "-o", made]
         rest += ["-c", str(self._copy / unit.path)]
         if header := self._precompiled(unit):
@@ -165,18 +166,19 @@ class Build:
         pairs = zip(("", *unit.flags), unit.flags, strict=False)
         flags = [flag for before, flag in pairs if {before, flag}.isdisjoint(PATH_OPTIONS)]
         command = [*self._toolchain.command(unit.compiler), *flags]
-        return self._toolchain.headers.header_for(
-            self._sources, unit.path, command, self._toolchain.run
+        return self._toolchain.precompiled.header_for(
+            leading_headers(self._sources, unit.path), command
         )
 
-    def _search_path(self) -> list[str]:
+    def _search_path(self, unit: Unit) -> list[str]:
         """Folders for headers that are found nowhere else, so that none hides the system's."""
         headers = self._sources.nearest_first(
             list(filter(is_header, self._sources.files)), self._main
         )
         own = dict.fromkeys(self._copy / path.parent for path in [self._main, *headers])
-        folders = [*own, self._copy, KIT, KIT / "no_curses"]
-        return [word for folder in folders for word in ("-idirafter", str(folder))]
+        folders = map(str, [*own, self._copy, KIT, KIT / "no_curses"])
+        # Named twice, a folder would lose the place that the Makefile gave it.
+        return [f"-idirafter{folder}" for folder in folders if folder not in unit.flags]
 
     def _link(self, inputs: Sequence[str], program: Path) -> Path:
         tools = self._toolchain

@@ -21,6 +21,7 @@ MOST_COMMANDS = 500
 RECORDER = Path(__file__).parent / "record.sh"
 COMPILERS = {"g++", "c++", "clang++", "gcc", "cc", "clang"}
 VERSIONED_COMPILER = re.compile(r"(?<![\w/-])(?:g\+\+|gcc|clang\+\+|clang)-?\d[\d.]*\b")
+COMPILERS_FOLDER = re.compile(r"/[\w/.-]{0,80}bin/(?=[gc]\+\+|g?cc\b|clang)")
 TAKES_A_VALUE = (*PATH_OPTIONS, "-D", "-U", "-o", "-x", "-l", "-L", "-MF", "-MT", "-MQ", "-Xlinker")
 
 
@@ -68,12 +69,12 @@ def _record(makefile: PurePosixPath, copy: Path, toolchain: Toolchain) -> list[C
         return []
     stand_ins, log = copy.parent / "stand-ins", copy.parent / "commands"
     stand_ins.mkdir()
-    text = (copy / makefile).read_text("latin-1")
+    # A compiler that is named by its whole path would pass the stand-in by.
+    text = COMPILERS_FOLDER.sub("", (copy / makefile).read_text("latin-1"))
+    (copy / makefile).write_text(text, "latin-1")
     for name in COMPILERS | set(VERSIONED_COMPILER.findall(text)):
         shutil.copyfile(RECORDER, stand_ins / name)
         (stand_ins / name).chmod(0o755)
-    # A compiler that is named by its whole path would pass the stand-in by.
-    (copy / makefile).write_text(re.sub(r"/[\w/]+/bin/(?=g\+\+|gcc|clang)", "", text), "latin-1")
     log.touch()
     toolchain.hand_over(copy.parent)
     environment = {
@@ -85,7 +86,7 @@ def _record(makefile: PurePosixPath, copy: Path, toolchain: Toolchain) -> list[C
     argv += ["-C", str(copy / makefile.parent), "-f", makefile.name]
     with suppress(Hang):  # The commands up to there may well be enough.
         toolchain.run(argv, copy.parent, environment=environment, seconds=SECONDS)
-    if log.is_symlink() or not log.is_file():
+    if not log.is_file():
         return []
     calls = os.fsdecode(log.read_bytes()).split("\0<end>\0")[:-1][:MOST_COMMANDS]
     return [command for call in calls if (command := _parse(call.split("\0"), copy))]

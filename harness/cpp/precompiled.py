@@ -9,16 +9,15 @@ import fcntl
 import hashlib
 import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+import sysconfig
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import combinations
 from pathlib import Path, PurePosixPath
 
-from harness.cpp import course_map
-from harness.cpp.recipe import written_flags
+from harness.cpp import KIT, course_map
 from harness.cpp.sources import Sources
-from harness.spec.failure import Failure
 
 Headers = frozenset[str]
 
@@ -27,12 +26,14 @@ STREAMS = frozenset({"fstream", "iomanip", "iostream", "sstream"})
 ELIGIBLE = STREAMS | {"algorithm", "chrono", "list", "map", "memory", "random", "string", "vector"}
 ELIGIBLE |= {"cstdio", "cstdlib", "cstring", "ctime", "stdexcept", "utility"}
 COST_IN_USES = 2.5  # Precompiling takes as long as this many uses save.
-MOST_KINDS = 40
+REMEMBERED = 50  # files
+MOST_SETS = 4  # for each command; a set takes some 30 MB
 
 INCLUDE = re.compile(r'#\s*include\s*(["<])([^">]+)[">]')
 # A guard, or one of goldchase.h's bits.
 HARMLESS = re.compile(r"#\s*(pragma\s+once|define\s+G_\w+.*)|using\s+namespace\s+std\s*;")
 GUARD = re.compile(r"\s*#\s*ifndef\s+(\w+_[hH]\w*)\s*#\s*define\s+\1\s*\n(.*)#\s*endif\s*", re.S)
+IN_THE_KIT = [name for _, name in INCLUDE.findall((KIT / "Screen.h").read_text())]
 DECLARED_IN = {"string": "string", "vector": "vector", "pair": "utility"}
 
 
@@ -63,9 +64,12 @@ def leading_headers(sources: Sources, path: PurePosixPath) -> Headers:
         bracket, name = include.groups()
         beside = PurePosixPath(os.path.normpath(file.parent / name))
         own = [each for each in sources.files if each.name == beside.name]
+        if not own and name in ("Map.h", "Screen.h", "goldchase.h"):
+            found.update(IN_THE_KIT if name != "goldchase.h" else [])
+            return True
         if not own:
             found.add(name)
-            return True
+            return "." not in name or _is_systems(name)  # or else the Makefile makes it
         if len(own) > 1 and not (bracket == '"' and beside in own):
             return False  # Which of them is meant depends on the compiler's options.
         header = beside if beside in own else own[0]
@@ -75,79 +79,78 @@ def leading_headers(sources: Sources, path: PurePosixPath) -> Headers:
         return follow(header)
 
     # A header of the student's with a system header's name might be included from a standard one.
-    if not any(Path("/usr/include", each.name).is_file() for each in sources.files):
+    if not any(_is_systems(each.name) for each in sources.files):
         follow(path)
     return ELIGIBLE & found
 
 
-class Plan:
-    """The sets of headers that are worth precompiling, and their files in `folder`."""
+@cache
+def _is_systems(name: str) -> bool:
+    folders = ["/usr/include", f"/usr/include/{sysconfig.get_config_var('MULTIARCH')}"]
+    return any(os.path.isfile(f"{folder}/{name}") for folder in folders)
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._sets: dict[frozenset[str], list[Headers]] = {}  # by the Makefile's flags
 
-    def choose(self, submissions: Iterable[Path]) -> None:
-        wanted = defaultdict(list)
-        for submission in submissions:
-            with suppress(OSError, Failure):  # Its own build will report that.
-                sources = Sources.read(submission if submission.is_dir() else submission.parent)
-                for main in sources.mains()[:1]:
-                    flags = frozenset(written_flags(sources, main))
-                    wanted[flags].append(leading_headers(sources, main))
-        self._sets = {flags: _best_sets(files) for flags, files in wanted.items()}
+class Store:
+    """The precompiled sets of a batch. Its workers share them through `folder`.
 
-    def header_for(
-        self,
-        sources: Sources,
-        path: PurePosixPath,
-        command: Sequence[str],
-        run: Callable[[Sequence[str], Path], object],
-    ) -> Path | None:
-        """A precompiled header that `command` may be given for this file. The first to ask makes
-        it. Those who ask meanwhile go without, since that is quicker than waiting."""
-        planned = self._sets.get(frozenset(written_flags(sources, path)), [])
-        leading = leading_headers(sources, path) if planned else frozenset()
-        if not (headers := max(filter(leading.issuperset, planned), key=_weight, default=None)):
-            return None
-        text = "".join(f"#include <{name}>\n" for name in sorted(headers))
-        folder = self._folder / hashlib.sha256(repr((command, text)).encode()).hexdigest()[:16]
-        header, done = folder / "standard.h", folder / "done"
-        if done.exists():
-            return header
+    Each file that is compiled notes the headers that it starts with. A set is precompiled once it
+    would have saved the files so far more time than it takes.
+    """
+
+    def __init__(self, folder: Path, run: Callable[[Sequence[str], Path], object]) -> None:
+        self._folder, self._run = folder, run
+
+    def header_for(self, leading: Headers, command: Sequence[str]) -> Path | None:
+        """What `command` may be given with -include, for a file that starts with these headers."""
+        folder = self._folder / hashlib.sha256(repr(command).encode()).hexdigest()[:16]
         folder.mkdir(exist_ok=True)
-        with (folder / "lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return None
-            if not done.exists():
-                header.write_text(text)
-                run([*command, "-xc++-header", str(header), "-o", f"{header}.gch"], folder)
-                done.touch()
-        return header
+        with (folder / "wanted").open("a+") as log:
+            print(*leading, file=log, flush=True)
+            # While another worker precompiles, it is quicker to go without than to wait.
+            with suppress(BlockingIOError):
+                fcntl.flock(log, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                log.seek(0)
+                wanted = [frozenset(line.split()) for line in log][-REMEMBERED:]
+                if headers := _worth_making(leading, wanted, _made_in(folder)):
+                    self._make(folder / _name(headers), headers, command)
+        best = _best_for(leading, _made_in(folder))
+        return folder / _name(best) / "standard.h" if best else None
+
+    def _make(self, folder: Path, headers: Headers, command: Sequence[str]) -> None:
+        folder.mkdir(exist_ok=True)
+        header = folder / "standard.h"
+        header.write_text("".join(f"#include <{name}>\n" for name in sorted(headers)))
+        self._run([*command, "-xc++-header", str(header), "-o", f"{header}.gch"], folder)
+        (folder / "done").touch()
+
+
+def _name(headers: Headers) -> str:
+    return "+".join(sorted(headers))
+
+
+def _made_in(folder: Path) -> list[Headers]:
+    return [frozenset(done.parent.name.split("+")) for done in sorted(folder.glob("*/done"))]
 
 
 def _weight(headers: Headers) -> int:
-    """Roughly, the time that they take. The streams have most of theirs in common."""
-    return len(headers) + 20 * bool(headers & STREAMS)
+    """Roughly, the time that they take. Most of it is for strings and streams, which many share."""
+    has_strings = bool(headers & {"stdexcept", "string", "random", *STREAMS})
+    return len(headers) + 12 * has_strings + 8 * bool(headers & STREAMS)
 
 
-def _best_sets(files: list[Headers]) -> list[Headers]:
-    """Again and again, the set that saves most for the files that have none yet."""
-    chosen: list[Headers] = []
-    while files:
-        kinds = list(dict.fromkeys(files))[:MOST_KINDS]
-        shared = {one & other for one, other in combinations(kinds, 2)}
-        streams = [each for each in files if each & STREAMS]
-        shared |= {frozenset.intersection(*streams)} if streams else set()
-        savings = {
-            headers: (sum(headers <= each for each in files) - COST_IN_USES) * _weight(headers)
-            for headers in sorted({*kinds, *shared}, key=sorted)
-        }
-        best = max(savings, key=savings.__getitem__)
-        if savings[best] <= 0:
-            break
-        chosen.append(best)
-        files = [each for each in files if not best <= each]
-    return chosen
+def _best_for(leading: Headers, made: list[Headers]) -> Headers:
+    return max(filter(leading.issuperset, made), key=_weight, default=frozenset())
+
+
+def _worth_making(leading: Headers, wanted: list[Headers], made: list[Headers]) -> Headers | None:
+    """The part of `leading` that would have saved most, if that is more than it costs."""
+    saved = [(each, _weight(_best_for(each, made))) for each in wanted]
+
+    def profit(headers: Headers) -> float:
+        gains = (_weight(headers) - had for each, had in saved if headers <= each)
+        return sum(gain for gain in gains if gain > 0) - COST_IN_USES * _weight(headers)
+
+    parts = {leading & each for each in wanted}
+    parts |= {one & other for one, other in combinations(parts, 2)}
+    best = max(sorted(parts, key=_name), key=profit)
+    return best if profit(best) > 0 and len(made) < MOST_SETS else None

@@ -44,7 +44,7 @@ def is_meaningful(option: str) -> bool:
     return bool(MEANINGFUL.fullmatch(option)) and not UNSUITABLE.match(option)
 
 
-def written_flags(sources: Sources, main: PurePosixPath) -> list[str]:
+def _written_flags(sources: Sources, main: PurePosixPath) -> list[str]:
     """The options that can be seen in the Makefile or CMakeLists.txt without running it."""
     text = sources.makefile_text(main)
     flags = WRITTEN.findall(text)
@@ -58,7 +58,7 @@ def written_flags(sources: Sources, main: PurePosixPath) -> list[str]:
 
 def guesses(sources: Sources, main: PurePosixPath) -> list[Recipe]:
     """The main file with every helper as a spare, under each standard in turn."""
-    written = written_flags(sources, main)
+    written = _written_flags(sources, main)
     flags = [flag for flag in written if not flag.startswith("-std")]
     standards = dict.fromkeys([flag for flag in written if flag not in flags][:1] + STANDARDS)
     return [_guess(sources, main, standard, flags) for standard in standards]

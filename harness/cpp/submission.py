@@ -9,6 +9,7 @@ from harness.cpp.sources import Sources, is_unit
 from harness.cpp.startup import Startup
 from harness.cpp.toolchain import Toolchain
 from harness.driver.game import MAP_NAME, Game, Settings
+from harness.driver.machine import MachineError
 from harness.play.table import Table
 from harness.spec.failure import Blocked, Failure, Hang
 
@@ -63,7 +64,9 @@ def _read(path: Path) -> tuple[Sources, list[PurePosixPath]]:
             hint = "Unpack an archive first. A map to play goes before --source."
             raise Failure("This is neither a folder nor a C++ file.", hint=hint)
         sources = Sources.read(path if path.is_dir() else path.parent)
-    except (PermissionError, FileNotFoundError, NotADirectoryError) as error:
+    except PermissionError as error:  # The grader's rights are no fault of the game's.
+        raise MachineError(f"cannot read {error.filename}: {error.strerror}") from None
+    except (FileNotFoundError, NotADirectoryError) as error:
         raise Failure(f"Cannot read the sources: {error}.") from None
     mains = [main for main in sources.mains() if path.is_dir() or main == name]
     if not mains:

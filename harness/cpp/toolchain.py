@@ -5,14 +5,14 @@ import os
 import platform
 import re
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 from harness.cpp import KIT, SHIM
-from harness.cpp.precompiled import Plan
+from harness.cpp.precompiled import Store
 from harness.driver import tools
 from harness.driver.direct import NoSandbox
 from harness.driver.tools import Confinement, Finished
@@ -42,7 +42,7 @@ class Toolchain:
         self._is_chosen = bool(os.environ.get("CXX"))
         self.folder = scratch.resolve() / "toolchain"
         self.folder.mkdir()
-        self.headers = Plan(self.folder)
+        self.precompiled = Store(self.folder, self.run)
         self.version = self._ask("--version").output
         self.has_curses = self.has_library("panel")
         probe = self._ask(ZEROED_VARIABLES, "-fsyntax-only", "-xc++", os.devnull)
@@ -56,10 +56,6 @@ class Toolchain:
         self.libraries = ["-Wl,--as-needed", "-lrt", "-ldl", "-pthread"]
         self.libraries += ["-lpanel", "-lncurses"] if self.has_curses else []
         self.fast_linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
-
-    def expect(self, submissions: Iterable[str]) -> None:
-        """Say which submissions are to come, so that the headers they share are compiled once."""
-        self.headers.choose(map(Path, submissions))
 
     def command(self, named: str) -> list[str]:
         """The compiler for a file that a Makefile gives to the one `named`. $CXX overrides it."""

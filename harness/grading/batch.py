@@ -54,7 +54,6 @@ def grade_sources(
     in_hand: dict[scheduler.Entry, tuple[Source, Path]] = {}
     private = [*private, *plan.loaded_files, *(source.path for source in ahead)]
     with open_toolchain(plan.settings, no_sandbox, private) as (toolchain, scratch):
-        toolchain.expect(source.path for source in ahead)
 
         def entries() -> Iterator[scheduler.Entry]:
             for number, source in enumerate(chain(ahead, waiting)):

@@ -84,7 +84,7 @@ static void on_crash(int number) {
       event("short", "shm");
     _Unwind_Backtrace(note_frame, nullptr);
   }
-  if (!reporting) {
+  if (!reporting && in_player_process()) {
     reporting = true;
     report_places();
   }

@@ -59,7 +59,7 @@ void note_unlocked_changes() {
   for (unsigned index = 0; index < segment_count && !board_known; ++index) {
     Segment& segment = segments[index];
     const size_t size = read_segment(segment, now);
-    for (size_t at = 0; at < size && at < segment.copied; ++at)
+    for (size_t at = 0; at < size; ++at)
       if (now[at] != segment.copy[at]) segment.changed_unlocked[at] = true;
   }
 }

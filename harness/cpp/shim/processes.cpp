@@ -37,6 +37,7 @@ static pid_t player_thread;
 static int first_own_descriptor;
 
 static void become_player_thread() { player_thread = syscall(SYS_gettid); }
+bool in_player_process() { return syscall(SYS_tgkill, getpid(), player_thread, 0) == 0; }
 bool in_player_thread() { return syscall(SYS_gettid) == player_thread; }
 int own_descriptors() { return first_own_descriptor; }
 
@@ -52,14 +53,20 @@ static void start_processes() {
   first_own_descriptor = limit.rlim_cur - 8;
 }
 
+// Fills `text` with the start of /proc/PID/NAME, and returns its length.
+static size_t read_proc_file(pid_t pid, const char* name, char* text, size_t room) {
+  snprintf(text, room, "/proc/%d/%s", pid, name);
+  const int fd = __real_open(text, O_RDONLY);
+  const ssize_t size = read(fd, text, room - 1);
+  __real_close(fd);
+  text[size < 0 ? 0 : size] = 0;
+  return size < 0 ? 0 : size;
+}
+
 // The letter that ps shows; X if the process has gone.
 static char state_of(pid_t pid) {
   char text[128];
-  snprintf(text, sizeof text, "/proc/%d/stat", pid);
-  const int fd = __real_open(text, O_RDONLY);
-  const ssize_t size = read(fd, text, sizeof text - 1);
-  __real_close(fd);
-  text[size < 0 ? 0 : size] = 0;
+  read_proc_file(pid, "stat", text, sizeof text);
   const char* const name_end = strrchr(text, ')');
   return name_end ? name_end[2] : 'X';
 }

@@ -75,7 +75,8 @@ void report_object(const char* kind, const char* name);
 void report_shortage(const char* of);  // after a call has failed, if errno blames the machine
 
 // processes.cpp
-bool in_player_thread();
+bool in_player_thread();  // the one that reads the keys
+bool in_player_process();
 void let_children_settle();
 int own_descriptors();  // where the shim's descriptors start, out of the game's way
 

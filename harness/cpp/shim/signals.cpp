@@ -1,5 +1,4 @@
 // Signals: which of them cut a call short, and whom a game may send them to.
-#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,30 +47,28 @@ WRAP(int, siginterrupt, int number, int interrupts) {
 
 // ---- sending ----
 
-static char own_folder[PATH_MAX];
+static char room_mark[100];  // "GOLDCHASE_ROOM=..."
 
-// The folder that holds the process's program; empty if that cannot be seen.
-static void find_folder(pid_t pid, char (&folder)[PATH_MAX]) {
-  char link[40];
-  snprintf(link, sizeof link, "/proc/%d/exe", pid);
-  const ssize_t size = readlink(link, folder, sizeof folder - 1);
-  folder[size < 0 ? 0 : size] = 0;
-  if (char* name = strrchr(folder, '/')) *name = 0;
+static void start_signals() {
+  if (const char* room = getenv("GOLDCHASE_ROOM"))
+    snprintf(room_mark, sizeof room_mark, "GOLDCHASE_ROOM=%s", room);
 }
 
-static void start_signals() { find_folder(getpid(), own_folder); }
+// One that has ended but has not been waited for has no environment, and comes to no harm.
+static bool is_in_room(pid_t pid) {
+  const KeepErrno keep;
+  char environment[8192];
+  const size_t size = read_proc_file(pid, "environ", environment, sizeof environment);
+  if (size == 0) return state_of(pid) == 'Z';
+  return memmem(environment, size, room_mark, strlen(room_mark)) != nullptr;
+}
 
 // An empty seat often holds -1 or a stale pid. Even without the sandbox, a signal must reach only
-// the submission's own programs.
+// the room's own processes.
 static bool is_stranger(pid_t pid) {
-  if (pid == 0 || pid == -getpgrp()) return false;
-  char folder[PATH_MAX];
-  const int saved = errno;
-  find_folder(abs(pid), folder);
-  // A child that has ended but has not been waited for has no program any more.
-  const bool known = *folder ? strcmp(folder, own_folder) == 0 : state_of(abs(pid)) == 'Z';
-  errno = pid == -1 || !known ? ESRCH : saved;
-  return pid == -1 || !known;
+  if (pid == 0 || (pid < 0 && pid == -getpgrp()) || (pid != -1 && is_in_room(abs(pid)))) return false;
+  errno = ESRCH;
+  return true;
 }
 
 WRAP(int, kill, pid_t pid, int number) { return is_stranger(pid) ? -1 : __real_kill(pid, number); }

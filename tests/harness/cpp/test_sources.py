@@ -1,18 +1,16 @@
 """What a submission's text gives away."""
 
+import os
 from pathlib import PurePosixPath
 
 import pytest
 
-from harness.cpp.sources import Sources
-from harness.cpp.startup import Startup
+from harness.cpp.sources import MOST_BYTES, Sources
+from harness.spec.failure import Failure
+from tests.harness.cpp.support import sources, write
 
 MAIN = PurePosixPath("main.cpp")
 GAME = "int main() { Map view; shm_open(); }"
-
-
-def sources(files):
-    return Sources({PurePosixPath(name): text.encode() for name, text in files.items()})
 
 
 def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(tmp_path):
@@ -41,20 +39,27 @@ def test_a_longer_copy_in_a_subfolder_is_passed_over():
     assert sources({"backup/main.cpp": GAME + "int more;", "main.cpp": GAME}).mains()[0] == MAIN
 
 
-@pytest.mark.parametrize(
-    ("code", "reads"),
-    [
-        ("int main(int argc, char** argv, char** envp) { open(argv[1]); }", True),
-        ("int main(int count, char* words[]) { return count > 1; }", True),
-        ("int main(int argc, const char* argv[]) { const int a; char b; }", False),
-        ("int main(void) {}", False),
-    ],
-)
-def test_whether_main_reads_its_arguments(code, reads):
-    assert Startup(sources({"main.cpp": code}), MAIN).reads_arguments() is reads
+@pytest.mark.parametrize("name", ["main (1).cpp", "main_old.cpp", "Copy of main.cpp", "a.bak.cpp"])
+def test_a_longer_file_that_is_named_as_a_copy_is_passed_over(name):
+    assert sources({name: GAME + "int more;", "main.cpp": GAME}).mains()[0] == MAIN
 
 
-def test_map_names_are_found_in_headers_and_stay_within_the_scratch_folder():
-    names = '"./cave.txt" "../up.map" "../../out.txt" "/etc/out.txt" "a/../../../out.txt"'
-    files = {"main.cpp": '#include "names.h"\n' + GAME, "names.h": names}
-    assert Startup(sources(files), MAIN).map_names() == {"cave.txt", "up.map", "out.txt"}
+def test_gold_is_not_taken_for_old():
+    assert sources({"gold.cpp": GAME + "int more;", "main.cpp": GAME}).mains()[0].stem == "gold"
+
+
+def test_a_quote_in_a_character_does_not_hide_a_comment():
+    assert sources({"a.cpp": """char c = '"'; /* "\nint main() {} */"""}).mains() == []
+
+
+def test_a_fifo_is_not_opened(tmp_path):
+    os.mkfifo(tmp_path / "pipe.cpp")
+    assert Sources.read(tmp_path).files == {}
+
+
+def test_too_much_source_is_refused_but_a_large_file_of_another_kind_is_only_left_out(tmp_path):
+    write(tmp_path, {"main.cpp": GAME, "core": bytes(MOST_BYTES + 1)})
+    assert list(Sources.read(tmp_path).files) == [MAIN]
+    (tmp_path / "core").rename(tmp_path / "table.h")
+    with pytest.raises(Failure, match="8 MB of source"):
+        Sources.read(tmp_path)
