@@ -13,11 +13,17 @@ from harness.cpp.precompiled import leading_headers
 from harness.cpp.recipe import PATH_OPTIONS, Recipe, Unit, guesses
 from harness.cpp.sources import Sources, is_header
 from harness.cpp.toolchain import Toolchain
+from harness.driver.machine import MachineError
 from harness.spec.failure import Failure
 
 MOST_MAKEFILES = 3
 MESSAGE_SIZE = 2000
 SOURCES_IN_CRASHES = "/submission"  # shim/crashes.cpp knows the student's files by this
+REFUSED = re.compile(r"(cannot|can't|unable to) (open output|create) .*(denied|Read-only).*")
+CURSES_CALL = re.compile(
+    r"(error: |identifier |reference to ).(initscr|w?getch|(mv)?w?printw|w?refresh|clear|stdscr"
+    r"|(no)?(echo|cbreak)|nodelay|halfdelay|w?timeout|keypad|curs_set|getmaxyx|LINES|COLS|napms)'"
+)
 
 
 class BuildError(Failure):
@@ -44,6 +50,8 @@ class Build:
                 return self._make(recipe)
             except BuildError as failure:
                 failures.append(failure)
+        if not self._toolchain.has_curses and CURSES_CALL.search(failures[0].output):
+            raise MachineError("this game calls curses; install its headers (libncurses-dev)")
         raise failures[0]
 
     def companions(self, names: Iterable[str]) -> list[Path]:
@@ -85,6 +93,7 @@ class Build:
         self._own_map_h = own_map_h
         if not own_map_h:
             course_map.replace_headers(self._sources, self._main, self._copy)
+        self._toolchain.hand_over(self._folder)
 
     def _make(self, recipe: Recipe) -> Path:
         """Link as little as will do: the units, then the spares too, then the student's own Map."""
@@ -192,6 +201,8 @@ class Build:
     def _run(self, argv: Sequence[str], problem: str = "does not compile") -> None:
         status, output = self._toolchain.run(argv, self._folder)
         if status:
+            if refused := REFUSED.search(output):
+                raise MachineError(f"{argv[0]} could not do its work: {refused[0]}")
             for folder in (self._copy, SOURCES_IN_CRASHES, self._folder):
                 output = output.replace(f"{folder}/", "")
             raise BuildError(f"The game {problem}.", output=_gist(output))

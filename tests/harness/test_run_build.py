@@ -1,4 +1,4 @@
-"""Submissions as students hand them in."""
+"""A class with bad submissions in it, and a C++ game that is run with --command."""
 
 import json
 import secrets
@@ -10,113 +10,13 @@ from pathlib import Path
 import pytest
 
 from harness import MINE, Game, Settings, Table
-from harness.cpp import KIT, submission
+from harness.cpp import KIT
 from harness.driver import objects
 from harness.spec.protocol import Object
+from tests.harness.cpp.support import write
 from tests.harness.support import grade, having, run, troubles
 
 REFERENCE = Path(__file__).parent / "reference"
-
-# Enough of a game to be started and joined. It leans on Map.h for its standard headers.
-SMALL = """
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-#include "Map.h"
-int main(int argc, char** argv) {
-  int fd = shm_open("/small", O_RDWR | O_CREAT, 0600);
-  ftruncate(fd, 106);
-  char* board = (char*)mmap(0, 106, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-  int seat = SEAT, at = 0;
-  if (seat < 0 || seat > 4) return 1;
-  if (!board[105]++) {
-    FILE* map = fopen(MAP, "r");
-    for (int c; (c = getc(map)) > 0;) if (c == ' ' || c == '*') board[at++] = c == '*' ? G_WALL : 0;
-    board[16] = G_GOLD, board[17] = board[18] = G_FOOL;
-  }
-  board[20 + seat] = 1 << seat;
-  for (Map view(board, 7, 15); view.getKey() != 'Q';) {}
-}
-"""
-
-
-def small(map_="argv[1]", seat="board[105]"):
-    return SMALL.replace("SEAT", seat).replace("(MAP", f"({map_}")
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return folder
-
-
-@pytest.fixture
-def build(toolchain, tmp_path):
-    def build(files, main=""):
-        source = write(tmp_path / "hand in", files) / main
-        return submission.prepare(str(source), toolchain, tmp_path / "out", Settings(timeout=20))
-
-    return build
-
-
-@pytest.mark.parametrize(
-    ("code", "usage"),
-    [
-        (small(), "`game {map}`, then `game`"),
-        (small('"mymap.txt"'), "`game`"),
-        (small('"../maps/cave.txt"'), "`game`"),
-        (small('"mymap.txt"', "argc > 1 ? atoi(argv[1]) - 1 : -1"), "`game {player}`"),
-        (small("argv[2]", "argc > 2 ? atoi(argv[1]) - 1 : -1"), "`game {player} {map}`"),
-    ],
-    ids=range(5),
-)
-def test_how_a_game_takes_its_map_is_found_out(build, code, usage):
-    game = build({"game.cpp": code})
-    assert game.note == f"built game.cpp; run as {usage}"
-    assert troubles(grade(game, "start join")) == {}
-
-
-def test_the_game_is_found_among_clutter_and_built_unchanged(build, tmp_path):
-    files = {
-        "p1/src/-mine.cc": '#include "help.h"\n' + small("path(argv)") + "void f() { std::cout; }",
-        "p1/include/help.h": "const char* path(char**);",
-        "p1/src/help.cpp": 'extern "C" int in_c();\n'
-        "const char* path(char** argv) { return (void*)argv[WHICH + in_c()]; }",
-        "p1/src/plain.c": "int in_c(void) { int class = 0; return class; }",
-        "p1/Makefile": "FLAGS=-DWHICH=1 -fpermissive\ngame: src/-mine.cc\n\tg++ $(FLAGS) $^",
-        "p1/src/Map.h": "#include <iostream>\nclass Map { Screen theMap; };",
-        "p1/src/goldchase.h": "enum { G_WALL = 0x20, G_GOLD = 0x40, G_FOOL = 0x80 };",
-        "p1/src/Map.cpp": "the given Map",
-        "p1/src/Screen.cpp": "the given Screen",
-        "p1/src/libmap.a": "stale",
-        "p1/src/notes.cpp": "not even C++",
-        "p1/src/old.cpp": "int main() { Map shm_open; }" + "int padding;" * 200,
-    }
-    game = build(files)
-    assert game.note.startswith("built p1/src/-mine.cc;"), game.build_failure
-    folder = tmp_path / "hand in"
-    found = {str(p.relative_to(folder)): p.read_text() for p in folder.rglob("*") if p.is_file()}
-    assert found == files
-
-
-def test_code_from_before_cpp17_builds(build):
-    assert not build({"old.cpp": "void f() throw(int) {}\n" + small()}).build_failure
-
-
-def test_a_broken_game_is_not_passed_over_for_a_scratch_file(build):
-    files = {"game.cpp": small().replace("ftruncate", "ftruncat"), "scratch.cpp": "int main() {}"}
-    results = grade(build(files), "core")
-    assert having(results, "fail", "pass") == {"build"}
-    assert "game.cpp:8:3: error: 'ftruncat' was not declared" in results["build"].output
-    assert build(files, "scratch.cpp").note.startswith("built scratch.cpp")
-
-
-def test_an_unnamed_semaphore_that_is_given_back_twice_is_caught(build):
-    twice = "sem_t* s = (sem_t*)(board + 112); sem_init(s, 1, 1); sem_post(s);\n  for (Map"
-    game = build({"game.cpp": "#include <semaphore.h>" + small().replace("for (Map", twice)})
-    with Table(game, Settings(timeout=20)) as table:
-        assert table.start(MINE).link.events.spare_unlocks == 1
 
 
 def test_a_batch_goes_on_past_bad_submissions(toolchain, tmp_path):

@@ -1,12 +1,18 @@
 """Submissions as students hand them in. What builds with its own Makefile builds here."""
 
+import os
 import shutil
 import subprocess
 from pathlib import PurePosixPath as Link
 
 import pytest
 
-from harness.cpp import KIT
+from harness import Settings
+from harness.cpp import KIT, submission
+from harness.driver.direct import NoSandbox
+from harness.driver.host import User
+from harness.driver.machine import MachineError
+from harness.grading.batch import open_toolchain
 from tests.harness.cpp.support import COURSE, MAP_CPP, MAP_H, first_notices, game, write
 
 SAYS = game("view.postNotice(WORD)")  # builds only if WORD is defined somehow
@@ -228,3 +234,23 @@ def test_the_courses_headers_compile_where_there_is_no_curses(toolchain, tmp_pat
     write(tmp_path, COURSE | {"game.cpp": game("endwin()")})
     argv = [*toolchain.compiler, f"-I{KIT / 'no_curses'}", "-fsyntax-only", "game.cpp"]
     subprocess.run(argv, cwd=tmp_path, check=True)
+
+
+def test_a_game_that_needs_more_of_curses_than_the_machine_has_gets_no_grade(
+    build, toolchain, monkeypatch
+):
+    monkeypatch.setattr(toolchain, "has_curses", False)
+    with pytest.raises(MachineError, match="libncurses-dev"):
+        build({"game.cpp": "int main() { refresh(); }"})
+
+
+def test_a_submission_is_built_as_the_user_who_is_kept_for_it(toolchain):
+    if os.getuid() != 0:
+        pytest.skip("only root can be another user")
+    files = COURSE | WITH_MAKEFILES["a generated header"]
+    with open_toolchain(Settings(), NoSandbox(User(54321, 54321)), []) as (theirs, scratch):
+        if theirs.run(["ls", str(KIT)], theirs.folder).status:
+            pytest.skip("other users cannot read the kit here")
+        source = str(write(scratch / "hand in", files))
+        built = submission.prepare(source, theirs, scratch / "out", Settings())
+        assert not built.build_failure and os.stat(built.first[0]).st_uid == 54321
