@@ -5,7 +5,7 @@ from compileall import compile_dir
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("latency", "play", "maps", "soak", "harness", "mastermind")
+SUITES = ("latency", "play", "maps", "soak", "harness", "course", "mastermind")
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,10 @@ import pytest
 import goldchase
 
 ROOT = Path(__file__).parents[1]
+COMMANDS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["scripts"]
 
 
-@pytest.mark.parametrize("name", ["goldchase", "goldchase-map", "goldchase-harness", "mastermind"])
+@pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_help_a_version_and_one_line_for_wrong_usage(name):
     def run(option):
         command = Path(sysconfig.get_path("scripts"), name)
