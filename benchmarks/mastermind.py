@@ -1,38 +1,54 @@
-"""Mastermind: starting, hints, `--solve`, the line game, and how many guesses the solver needs."""
+"""Mastermind: starting, hints, reviews, the store, `--solve`, lines, and the guesses needed."""
 
 import multiprocessing
 import os
 import subprocess
+import tempfile
 import threading
 import time
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, timedelta
 from random import Random
 from statistics import mean, median
 from typing import TypeVar
+from unittest.mock import patch
 
 from benchmarks import Row
 from benchmarks.rig import BIN, peak_megabytes, rig
 from goldchase.words import counted
+from mastermind.game import Game, Kind
 from mastermind.rules import Rules, Turn, score
+from mastermind.store import data_folder
+from mastermind.store.contents import Contents, DailyResult, Saved, Series
+from mastermind.store.file import File
 
 T = TypeVar("T")
 
 COMMAND = BIN / "mastermind"
-GAMES = [Rules(4), Rules(5), Rules(6), Rules(6, 10), Rules(7), Rules(8)]
-ODD_GAMES = [Rules(5, 8), Rules(7, 10, repeats=False), Rules(13, 3), Rules(20, 2)]
+GAMES = [Rules(4), Rules(5), Rules(5, 8), Rules(6), Rules(6, 10), Rules(7), Rules(8)]
+ODD_GAMES = [Rules(7, 10, repeats=False), Rules(13, 3), Rules(20, 2)]
 
 
 def measure(options: Namespace) -> Iterator[Row]:
     repeats = 2 if options.quick else 9
-    games = [Rules(4), Rules(6), Rules(8)] if options.quick else GAMES
-    yield from _starts(repeats)
+    games = [Rules(4), Rules(5, 8), Rules(8)] if options.quick else GAMES
+    with _empty_data_folder():
+        yield from _starts(repeats)
+    for played in (1000, 10_000):
+        with _empty_data_folder():
+            yield from _remembering(played, repeats)
     for rules in games + ([] if options.quick else ODD_GAMES):
         yield _in_a_new_process(_library_hints, rules, 2 * repeats)
     yield _in_a_new_process(_long_history)
     for rules in games:
         yield _screen_hints(rules, repeats)
+    for rules in games[:2]:
+        yield _screen_hints(rules, repeats, "--hard")
+    for rules in games + ([] if options.quick else ODD_GAMES):
+        yield _screen_review(rules, 2 if options.quick else 4)
     for rules in games:
         yield _solve(rules, repeats)
     for length, guesses in [(4, 10_000), (4, 100_000), (100_000, 10), (1_000_000, 10)]:
@@ -40,15 +56,22 @@ def measure(options: Namespace) -> Iterator[Row]:
     for rules in [Rules(2), Rules(3), Rules(4), Rules(5)]:
         yield _in_a_new_process(_average, rules, None)
     if not options.quick:
-        for rules in [Rules(4, 8), Rules(4, 10, repeats=False)]:
+        for rules in [Rules(4, 8), Rules(4, 10, repeats=False), Rules(5, 8)]:
             yield _in_a_new_process(_average, rules, None)
-        for rules, sample in [(Rules(5, 8), 200), (Rules(6), 200), (Rules(8), 50)]:
+        for rules, sample in [(Rules(6), 200), (Rules(8), 50)]:
             yield _in_a_new_process(_average, rules, sample)
 
 
 def _arguments(rules: Rules, guesses: int = 20) -> list[str]:
     shape = [str(rules.length), str(guesses), "--colours", str(rules.colours)]
     return [str(COMMAND), *shape, *([] if rules.repeats else ["--no-repeats"])]
+
+
+@contextmanager
+def _empty_data_folder() -> Iterator[None]:
+    """In place of the user's own."""
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, XDG_DATA_HOME=folder):
+        yield
 
 
 def _in_a_new_process(job: Callable[..., Row], *arguments: object) -> Row:
@@ -72,6 +95,7 @@ def _starts(repeats: int) -> Iterator[Row]:
     for arguments, ready in [
         ("--plain", "guess:"),
         ("4", "quit"),
+        ("--daily", "quit"),
         ("8", "quit"),
         ("100000", "quit"),
     ]:
@@ -82,6 +106,50 @@ def _starts(repeats: int) -> Iterator[Row]:
                 times.append(seat.until(ready) - seat.started)
                 megabytes = seat.megabytes
         yield Row("Mastermind: start", f"mastermind {arguments}", median(times), megabytes)
+
+
+def _remembering(played: int, repeats: int) -> Iterator[Row]:
+    """After so many games, a tenth of them daily ones, and with one more left unfinished."""
+    random, contents = Random(6), Contents()
+    contents.results[Series(Kind(), False)] = random.choices(range(11), k=played - played // 10)
+    for days in range(played // 10):
+        contents.dailies[date.today() - timedelta(days + 1)] = DailyResult(5, False)
+    contents.put(Saved(10**7, Game(Kind(), "FACE").after_guess("AABB"), Kind()))
+    os.makedirs(data_folder())
+    starts, guesses, size = [], [], f"after {played:,} games"
+    for _ in range(repeats):
+        File(data_folder()).write(contents)
+        with rig() as bench:
+            seat = bench.start([COMMAND])
+            starts.append(seat.until("quit") - seat.started)
+            seat.until("possible")
+            seat.send("ccdd")
+            seat.drain(0.05)
+            asked = seat.send("\r")
+            guesses.append(seat.until("0b,1w") - asked)
+            megabytes = seat.megabytes
+    yield Row("Mastermind: resume a game", size, median(starts), megabytes)
+    yield Row("Mastermind: a guess, saved", size, median(guesses), megabytes)
+    times = [_timed(subprocess.check_output, [COMMAND, "--stats"])[0] for _ in range(repeats)]
+    yield Row("Mastermind: --stats", size, median(times), note="the whole command")
+
+
+def _screen_review(rules: Rules, games: int) -> Row:
+    """From the key to the page, after ten random guesses, or after one colour at a time."""
+    random, times = Random(7), []
+    for game in range(games):
+        guesses = [rules.random_code(random) for _ in range(10)]
+        if game % 2:
+            guesses = [letter * rules.length for letter in rules.letters]
+        with rig() as bench:
+            seat = bench.start([*_arguments(rules), "--seed", game])
+            seat.until("quit")
+            seat.send("".join(f"{guess}\r" for guess in guesses) + "uu")
+            seat.until("review")
+            asked = seat.send("v")
+            times.append(seat.until("Review") - asked)
+            megabytes = seat.megabytes
+    return Row("Mastermind: review on screen", str(rules), max(times), megabytes, _spread(times))
 
 
 def _guess(rules: Rules, history: Sequence[Turn]) -> str:
@@ -113,21 +181,24 @@ def _long_history() -> Row:
     return Row("Mastermind: best_guess", f"{rules}, 1,000 turns", _timed(_guess, rules, history)[0])
 
 
-def _screen_hints(rules: Rules, games: int) -> Row:
+def _screen_hints(rules: Rules, games: int, *options: str) -> Row:
     """From the key to the hint's text. The first is asked for the moment the board appears."""
     random, times, first = Random(2), [], []
     for game in range(games):
         with rig() as bench:
-            seat = bench.start([*_arguments(rules), "--seed", game])
+            seat = bench.start([*_arguments(rules), "--seed", game, *options])
             seat.until("quit")
-            for turn in range(4):
+            for turn in range(2 if options else 4):
                 asked = seat.send("t")
                 (times if turn else first).append(seat.until("Hint:") - asked)
                 megabytes = seat.megabytes
-                seat.send(f"x{rules.random_code(random)}\r")
-                seat.until("wrong place")
+                if not (options and turn):  # Hard mode would refuse a second random guess.
+                    seat.send(f"x{rules.random_code(random)}\r")
+                    seat.until("wrong place")
     note = f"slowest of {len(times)}; one asked for at once waits {median(first) * 1e3:.0f} ms"
-    return Row("Mastermind: hint on screen", str(rules), max(times), megabytes, note)
+    return Row(
+        "Mastermind: hint on screen", " ".join([str(rules), *options]), max(times), megabytes, note
+    )
 
 
 def _solve(rules: Rules, games: int) -> Row:

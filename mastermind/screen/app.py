@@ -162,7 +162,7 @@ class App:
 
         def wanted(saved: Saved) -> bool:
             kind, day = saved.game.kind, saved.game.day
-            if day and day < date.today():  # Now that --daily has moved on, it is like any other.
+            if day and day != date.today():  # Now that --daily has moved on, it is like any other.
                 kind = kind._replace(source="random")
             return command in (saved.command, kind)
 

@@ -53,7 +53,7 @@ class Contents:
         """Of the games that are not daily ones, oldest first."""
         self.dailies: dict[date, DailyResult] = {}
         self.last_daily: Game | None = None
-        """Kept whole, so that its result and review can be seen again."""
+        """Kept whole, so that its result and review can be seen again on its day."""
         self.show_count = True
 
     def put(self, saved: Saved) -> None:
@@ -66,7 +66,8 @@ class Contents:
             self.unfinished[saved.number] = saved
         elif game.day:
             self.dailies[game.day] = DailyResult(game.result, bool(game.hinted))
-            self.last_daily = game
+            if not self.last_daily or self.last_daily.day != date.today():
+                self.last_daily = game
         else:
             self.results.setdefault(Series.of(game), []).append(game.result)
 

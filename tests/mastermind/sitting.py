@@ -1,10 +1,12 @@
 """Plays the full-screen game without a terminal."""
 
+from pathlib import Path
+
 from goldchase.terminal import keys
 from mastermind.game import Kind
 from mastermind.pages.page import Glyphs
 from mastermind.screen.app import App
-from mastermind.store import Store
+from mastermind.store import Store, data_folder
 
 CLASSIC = Kind()
 SHORT = {"<": keys.LEFT, ">": keys.RIGHT, "^": keys.UP, "_": keys.DOWN, "~": keys.BACKSPACE}
@@ -30,3 +32,21 @@ def row(app):
 
 def page_text(app, width=78):
     return "\n".join(map(str, app.page.lines(width, Glyphs.of(unicode=True, coloured=True))))
+
+
+def miss(app):
+    """The keys for a guess that is wrong, and new."""
+    board = app.board()
+    taken = {app.mode.game.code, *(turn.guess for turn in board.turns)}
+    guesses = (letter * board.kind.rules.length for letter in board.kind.rules.letters)
+    return next(guess for guess in guesses if guess not in taken) + "\n"
+
+
+def win(app, guesses=1):
+    for _ in range(guesses - 1):
+        press(app, miss(app))
+    return press(app, "x" + app.mode.game.code + "\n")
+
+
+def store_file():
+    return Path(data_folder(), "games.json")

@@ -1,0 +1,37 @@
+from datetime import date
+
+import pytest
+
+from mastermind import store
+from mastermind.screen.app import App
+from tests.mastermind.sitting import CLASSIC, press
+
+
+@pytest.fixture
+def sit():
+    """Starts a sitting with the test's data folder, after ending the one before."""
+    apps = []
+
+    def start(events="", kind=CLASSIC):
+        if apps:
+            apps.pop().close()
+        apps.append(App(kind, store.Store(store.data_folder())))
+        return press(apps[0], events)
+
+    yield start
+    for app in apps:
+        app.close()
+
+
+@pytest.fixture
+def today(monkeypatch):
+    """Sets the date that the game sees."""
+
+    def set_to(text):
+        class Fixed(date):
+            today = staticmethod(lambda: date.fromisoformat(text))
+
+        for module in ("screen.app", "store.contents"):
+            monkeypatch.setattr(f"mastermind.{module}.date", Fixed)
+
+    return set_to

@@ -1,0 +1,179 @@
+"""The review, against a brute force that shares no code with the solver."""
+
+from collections import Counter, defaultdict
+from functools import cache
+from itertools import product
+from random import Random
+
+import pytest
+
+from mastermind.game import Kind
+from mastermind.rules import Rules
+from mastermind.solver import Contradiction, best_guess, review
+from tests.mastermind.sitting import guessing, page_text
+
+
+@cache
+def reply(guess, code):
+    black = sum(ours == theirs for ours, theirs in zip(guess, code, strict=True))
+    return black, (Counter(guess) & Counter(code)).total() - black
+
+
+def played(guesses, code):
+    return [(guess, *reply(guess, code)) for guess in guesses]
+
+
+@cache
+def every(length, colours):
+    return tuple(map("".join, product("ABCDEFGHIJ"[:colours], repeat=length)))
+
+
+def groups(guess, codes):
+    """The codes that give each reply, other than a win."""
+    found = defaultdict(tuple)
+    for code in codes:
+        if code != guess:
+            found[reply(guess, code)] += (code,)
+    return found
+
+
+@cache
+def least(codes, pool):
+    """The fewest guesses for all of `codes`, by trying every guess. Hard mode has no `pool`."""
+    if len(codes) <= 2:
+        return 2 * len(codes) - 1
+    splits = {frozenset(groups(guess, codes).values()) for guess in every(*pool) or codes} - {
+        frozenset([codes])
+    }
+    return len(codes) + min(sum(least(group, pool) for group in split) for split in splits)
+
+
+def by_solver(guess, codes, history, *size):
+    """The guesses for all of `codes`, if `best_guess` makes all but the first."""
+    total = len(codes)
+    for pegs, group in groups(guess, codes).items():
+        later = [*history, (guess, *pegs)]
+        total += by_solver(best_guess(later, *size), group, later, *size)
+    return total
+
+
+def steps(history, size, **options):
+    """Each item, with the turns before it and the codes before and after."""
+    codes = every(*size)
+    for row, item in enumerate(review(history, *size, **options)):
+        guess, *pegs = history[row]
+        left = tuple(code for code in codes if reply(guess, code) == tuple(pegs))
+        assert (item.guess, item.before, item.after) == (guess, len(codes), len(left))
+        broken = [
+            n for n, (old, *got) in enumerate(history[:row], 1) if [*reply(old, guess)] != got
+        ]
+        assert item.ruled_out_by == min(broken, default=None)
+        yield item, history[:row], codes, left
+        codes = left
+
+
+def random_game(random, size, guesses):
+    code = random.choice(every(*size))
+    return played([*random.choices(every(*size), k=guesses), code], code)
+
+
+@pytest.mark.parametrize("hard", [False, True])
+@pytest.mark.parametrize("size", [(2, 5), (3, 3), (4, 2)])
+def test_a_small_game_agrees_with_trying_everything(size, hard):
+    random, pool = Random(1), (1, 0) if hard else size
+    for _ in range(12):
+        for item, _, codes, left in steps(random_game(random, size, 3), size, hard=hard):
+            cost = len(codes) + sum(
+                least(each, pool) for each in groups(item.guess, codes).values()
+            )
+            rest = 0 if left == (item.guess,) else least(left, pool) / len(left)
+            assert item.exact
+            assert item.expected == pytest.approx(cost / len(codes))
+            assert item.best_expected == pytest.approx(least(codes, pool) / len(codes))
+            assert item.luck == pytest.approx(item.expected - 1 - rest)
+            assert item.best in codes or not hard
+
+
+@pytest.mark.parametrize(
+    ("opening", "total"),
+    [("DDDD", 6318), ("CCAC", 5791), ("EBEB", 5702), ("FCFA", 5625), ("BDAC", 5673)],
+)
+def test_the_classic_openings(opening, total):
+    [item] = review(played([opening], "FACE"))
+    assert (item.expected, item.best, item.best_expected) == (total / 1296, "AABC", 5625 / 1296)
+
+
+@pytest.mark.parametrize("guesses", ["AABB CCDD EEFF FACE", "FBCD FBCD BCBC FAAE"])
+def test_the_classic_game_agrees_with_playing_the_solver_against_every_code(guesses):
+    for item, earlier, codes, _ in list(steps(played(guesses.split(), "FACE"), (4, 6)))[1:]:
+        assert item.exact and item.best == best_guess(earlier)
+        assert item.expected == by_solver(item.guess, codes, earlier) / len(codes)
+        assert item.best_expected == by_solver(item.best, codes, earlier) / len(codes)
+
+
+def test_luck_is_nothing_on_average_and_with_the_costs_adds_up_to_the_game():
+    lucks = [review(played(["AAB"], code), 3, 3)[0].luck for code in every(3, 3)]
+    assert sum(lucks) == pytest.approx(0, abs=1e-9) and max(lucks) > 1
+    items = review(played(["AABB", "CCDD", "EEFF", "FACE"], "FACE"))
+    ours = sum(item.expected - item.best_expected - item.luck for item in items)
+    assert items[0].best_expected + ours == pytest.approx(4)
+
+
+def test_a_larger_game_is_exact_where_it_says_so_and_near_elsewhere():
+    size, kinds = (4, 7), []
+    history = played(["AABB", "CCDD", "GGGG", "EAFC", "FACE"], "FACE")
+    for item, earlier, codes, _ in list(steps(history, size))[1:]:
+        truth = by_solver(item.guess, codes, earlier, *size) / len(codes)
+        assert item.expected == (truth if item.exact else pytest.approx(truth, abs=0.2))
+        assert item.best == best_guess(earlier, *size)
+        kinds.append(item.exact)
+    assert kinds == [False, False, True, True]
+
+
+def test_a_long_game_of_many_codes_is_estimated():
+    history = played([letter * 7 for letter in "ABCDE"] + ["AAABBBC", "FACADEB"], "FACADEB")
+    items = review(history, 7)
+    assert not any(item.exact for item in items)
+    assert all(1 < item.best_expected <= item.expected < 8 for item in items)
+
+
+def test_odd_histories():
+    assert review([]) == []
+    assert review(iter([("face", 4, 0)]))[0].luck == pytest.approx(5673 / 1296 - 1)
+    assert review([("AAAA", 1, 0)], repeats=False)[0][1:3] == (360, 240)
+    assert review([("A", 0, 0), ("B", 1, 0)], 1, 2)[0].expected == 1.5
+    with pytest.raises(Contradiction, match="Replies 1 and 3"):
+        review([("AAAA", 1, 0), ("BBBB", 1, 0), ("AAAA", 2, 0)])
+    with pytest.raises(ValueError, match="at most 1,679,616"):
+        review([], length=9)
+
+
+def test_the_page():
+    text = page_text(guessing("aabb\nccdd\nface\nv"))
+    rows = [" ".join(line.split()) for line in text.splitlines()]
+    assert rows[:7] == [
+        "You won in 3 guesses! The solver needs 4.34 guesses on average. Your choices",
+        "cost 0.20, and luck saved you 1.54.",
+        "",
+        "# guess reply codes left cost best luck ruled out",
+        "1 A A B B ●··· 256 of 1,296 0.06 good AABC -0.1",
+        "2 C C D D ○··· 48 of 256 0.14 fair ACCD -0.1 by reply 1",
+        "3 F A C E ●●●● 1 of 48 0.00 best FACE +1.8 lucky",
+    ]
+    assert "~" not in text
+
+
+def test_the_page_says_what_is_estimated_or_missing():
+    estimated = page_text(guessing("aabbc\nfaced\nv", Kind(Rules(5, 8)), "FACED"))
+    assert "needs about 5." in estimated and "~0." in estimated and "is an estimate" in estimated
+    huge = page_text(guessing(f"{'a' * 30}\n{'b' * 30}\nuuv", Kind(Rules(30)), "AB" * 15))
+    assert "too many codes" in huge and "15b,0w  by reply 1" in huge
+
+
+@pytest.mark.parametrize("length", [1, 4, 6, 20])
+def test_the_page_fits_any_width(length):
+    app = guessing(f"{'a' * length}\nuuv", Kind(Rules(length, 2)), "B" * length)
+    for width in range(max(20, length + 10), 79):
+        text = page_text(app, width)
+        assert max(map(len, text.splitlines())) <= width
+        assert f"of {2**length:,}" in text
