@@ -1,6 +1,7 @@
 """The `mastermind` command."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -128,12 +129,15 @@ def _print_daily_result() -> None:
 def _play_on_screen(kind: Kind, options: argparse.Namespace) -> None:
     if kind.rules.length > SCREEN_LIMIT:
         raise Refused(f"the screen takes at most {SCREEN_LIMIT:,} pegs; play with --plain")
+    gc.disable()  # Loading modules makes no garbage, and looking for some delays the first frame.
     from mastermind.screen import loop
     from mastermind.screen.app import App
     from mastermind.store import Store, data_folder
 
     store = Store(None if options.fixed else data_folder())
     app = App(kind, store, options.code, options.seed)
+    gc.freeze()
+    gc.enable()
     loop.play(app)
     with suppress(OSError):  # The terminal may have been closed.
         if app.finished_daily:

@@ -4,19 +4,24 @@ Call `wait` before importing the solver. If two threads import it at once and th
 second is handed half a module, and reports the wrong cause.
 """
 
-import threading
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from mastermind.rules import Rules
 
-_thread: threading.Thread | None = None
+if TYPE_CHECKING:
+    from threading import Thread
+
+_thread: "Thread | None" = None
 
 
 def start(rules: Rules) -> None:
+    from threading import Thread
+
     global _thread
     wait()
     if rules.solvable:
-        _thread = threading.Thread(target=_load, args=[rules])
+        _thread = Thread(target=_load, args=[rules])
         _thread.start()
 
 
