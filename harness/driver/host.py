@@ -143,10 +143,6 @@ class Host(ABC):
         """The objects that are known to be the programs', though none of them may have said so."""
 
     @abstractmethod
-    def stop(self) -> None:
-        """Kill every process."""
-
-    @abstractmethod
     def close(self, used: set[Object]) -> None:
         """Kill every process and remove what they made, given the objects that they used."""
 

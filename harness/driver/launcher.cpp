@@ -11,9 +11,12 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/msg.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/sem.h>
+#include <sys/shm.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -21,7 +24,7 @@
 #include <unistd.h>
 
 enum { HARNESS = 0, MOST_FDS = 8, MOST_WORDS = 4096, OUT_OF_THE_WAY = 16 };
-enum { START, SIGNAL, ANSWER, ENDED };
+enum { START, SIGNAL, CLEAR, SKIP, ANSWER, ENDED };
 
 struct Message {
   int kind, pid, number, kilobytes;
@@ -75,6 +78,34 @@ static void start(char** argv, char** environment, int* fds, int count) {
   tell({ANSWER, pid, pid < 0 ? errno : error, 0});
 }
 
+static void report_endings(int options) {
+  int status;
+  rusage usage;
+  for (pid_t pid; (pid = wait4(-1, &status, options | __WALL, &usage)) > 0;)
+    tell({ENDED, pid, status, int(usage.ru_maxrss)});
+}
+
+// Kills every other process, and answers with the number of System V objects that are left.
+static void clear() {
+  kill(-1, SIGKILL);
+  report_endings(0);
+  shm_info memory = {};
+  seminfo semaphores = {};
+  msginfo queues = {};
+  shmctl(0, SHM_INFO, (shmid_ds*)&memory);
+  semctl(0, 0, SEM_INFO, &semaphores);
+  msgctl(0, MSG_INFO, (msqid_ds*)&queues);
+  tell({ANSWER, 0, memory.used_ids + semaphores.semusz + queues.msgpool, 0});
+}
+
+static void skip_pids(int count) {
+  for (int skipped = 0; skipped < count; ++skipped) {
+    if (vfork() == 0) _exit(0);
+    wait(nullptr);
+  }
+  tell({ANSWER, 0, 0, 0});
+}
+
 static void serve_request() {
   static struct {
     Message head;
@@ -89,6 +120,8 @@ static void serve_request() {
   envelope.msg_controllen = sizeof parcel;
   const ssize_t size = recvmsg(HARNESS, &envelope, MSG_CMSG_CLOEXEC);
   if (size <= 0) _exit(0);
+  if (request.head.kind == CLEAR) return clear();
+  if (request.head.kind == SKIP) return skip_pids(request.head.number);
   if (request.head.kind == SIGNAL) {
     kill(request.head.pid, request.head.number);
     return tell({ANSWER, 0, 0, 0});
@@ -113,13 +146,6 @@ static void serve_request() {
   for (int i = 0; i < count; ++i) close(received[i]);
 }
 
-static void report_endings() {
-  int status;
-  rusage usage;
-  for (pid_t pid; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;)
-    tell({ENDED, pid, status, int(usage.ru_maxrss)});
-}
-
 int main(int, char** argv) {
   const int uid = atoi(argv[1]), gid = atoi(argv[2]);
   limits = argv + 3;
@@ -141,7 +167,7 @@ int main(int, char** argv) {
   for (;;) {
     if (poll(waits, 2, -1) < 0) continue;
     signalfd_siginfo ignored;
-    if (waits[1].revents && read(waits[1].fd, &ignored, sizeof ignored) > 0) report_endings();
+    if (waits[1].revents && read(waits[1].fd, &ignored, sizeof ignored)) report_endings(WNOHANG);
     if (waits[0].revents) serve_request();
   }
 }

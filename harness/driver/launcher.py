@@ -4,6 +4,8 @@ Each message on the socket between the two is four integers: its kind, a pid, a 
 
     START   to the launcher; `number` arguments and the environment follow, with the descriptors
     SIGNAL  to the launcher; it calls kill(pid, number)
+    CLEAR   to the launcher; it kills every other process, and counts the System V objects
+    SKIP    to the launcher; it uses up `number` pids
     ANSWER  to each of those; for a START it has the new pid, and an errno as its number
     ENDED   whenever a process has; the number is its wait status, and the size its peak in KB
 
@@ -18,7 +20,7 @@ import signal
 import socket
 import struct
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,19 +34,29 @@ from harness.spec.protocol import Object
 SOURCE = Path(__file__).with_suffix(".cpp")
 QUEUES = Path("/dev/mqueue")
 MESSAGE = struct.Struct("=4i")
-START, SIGNAL, ANSWER, ENDED = range(4)
-LAUNCHER_PID, EVERY_PROCESS = 1, -1
+START, SIGNAL, CLEAR, SKIP, ANSWER, ENDED = range(6)
+LAUNCHER_PID = 1
 
 
 class Sandboxed(Host):
-    """`command` is the bwrap command that runs the launcher, less the launcher's arguments."""
+    """`command` is the bwrap command that runs the launcher, less the launcher's arguments.
+
+    `scratch` has the folders in memory that it mounts. `close` hands a sandbox that is as good as
+    new to `keep`, and destroys any other.
+    """
 
     sealed = True
 
     def __init__(
-        self, command: Sequence[str], folder: Path, user: User | None, megabytes: int
+        self,
+        command: Sequence[str],
+        folder: Path,
+        scratch: Sequence[Path],
+        user: User | None,
+        megabytes: int,
+        keep: Callable[["Sandboxed"], None],
     ) -> None:
-        self.folder, self.user, self._megabytes = folder, user, megabytes
+        self.folder, self.user, self._megabytes, self._keep = folder, user, megabytes, keep
         self._children: list[SandboxedChild] = []
         numbers = [*(user or (0, 0)), *(n for pair in limits(megabytes).items() for n in pair)]
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -67,6 +79,8 @@ class Sandboxed(Host):
         self._root = received[0]
         os.set_inheritable(self._root, False)
         self._proc = str(self.reach(Path("/proc")))
+        self._scratch = [str(self.reach(path)) for path in [QUEUES, *scratch]]
+        self._as_new = self._condition()
 
     def start(
         self, argv: Sequence[str], environment: Mapping[str, str], passed: Sequence[int] = ()
@@ -85,6 +99,9 @@ class Sandboxed(Host):
 
     def kill(self, pid: int, number: int) -> None:
         self._ask(MESSAGE.pack(SIGNAL, pid, number, 0))
+
+    def skip_pids(self, count: int) -> None:
+        self._ask(MESSAGE.pack(SKIP, 0, count, 0))
 
     def _ask(self, request: bytes, descriptors: Sequence[int] = ()) -> tuple[int, int]:
         with uninterrupted():
@@ -133,22 +150,38 @@ class Sandboxed(Host):
         queues = {Object("mq", f"/{name}") for name in os.listdir(self.reach(QUEUES))}
         return queues | set(objects.listed(self.reach(SHM)).values())
 
-    def stop(self) -> None:
-        self.kill(EVERY_PROCESS, signal.SIGKILL)
-
     def close(self, used: set[Object]) -> None:
-        # Linux takes its time over a sandbox's queues, and until then they count against the user.
-        with suppress(OSError):
-            for queue in self.reach(QUEUES).iterdir():
-                queue.unlink(missing_ok=True)
-        self._poll.unregister(self._socket)
+        is_as_new = False
+        try:
+            with suppress(OSError):
+                _, system_v_objects = self._ask(MESSAGE.pack(CLEAR, 0, 0, 0))
+                # This also frees the queues at once. Left to Linux, they would go on counting
+                # against the user for a while.
+                for folder in self._scratch:
+                    for entry in list(os.scandir(folder)):
+                        if not entry.is_dir(follow_symlinks=False):
+                            os.unlink(entry)
+                is_as_new = not system_v_objects and self._condition() == self._as_new
+        finally:
+            while self._children:
+                child = self._children.pop()
+                if child.status is None:
+                    child.note_end(-signal.SIGKILL, 0)
+                child.close()
+            if is_as_new:
+                self._keep(self)
+            else:
+                self.destroy()
+
+    def _condition(self) -> object:
+        """What may outlast a process here. A port stays taken only if it has carried traffic."""
+        folders = [(os.stat(folder).st_mode, os.listdir(folder)) for folder in self._scratch]
+        return folders, self.process(LAUNCHER_PID).read("net/dev")
+
+    def destroy(self) -> None:
         self._socket.close()
         os.close(self._root)
         self._bwrap.communicate()
-        for child in self._children:
-            if child.status is None:
-                child.note_end(-signal.SIGKILL, 0)
-            child.close()
 
 
 class SandboxedChild(Child):
@@ -170,4 +203,5 @@ class SandboxedChild(Child):
         return self.status is not None
 
     def signal_group(self, number: int) -> None:
-        self._host.kill(-self.pid, number)
+        if self._last_output is None:  # Once it is closed, the sandbox may be another room's.
+            self._host.kill(-self.pid, number)

@@ -215,7 +215,7 @@ class Room:
             self._is_open = False
             try:
                 if isinstance(self._host, Direct):
-                    self._end_gently()
+                    self._end_gently(self._host)
                 lack = self._lack()
             finally:
                 for link in self.links:
@@ -224,7 +224,7 @@ class Room:
         if lack:
             raise Shortage(lack)
 
-    def _end_gently(self) -> None:
+    def _end_gently(self, host: Direct) -> None:
         """Outside a sandbox, the harness can remove only those objects that it knows of."""
         # Asking first lets a game remove the others. Last in is first out, so that even a game
         # whose players would race to be last tidies up.
@@ -238,7 +238,7 @@ class Room:
             with suppress(ProcessLookupError, PermissionError):
                 os.kill(process.pid, signal.SIGSTOP)
             self._note_objects(None, process)
-        self._host.stop()
+        host.stop()
 
     def _lack(self) -> str | None:
         """What the game asked for in vain, unless it had used that up by itself."""

@@ -3,6 +3,9 @@
 A sandbox starts empty. It gets the system's programs and libraries to read, scratch folders in
 memory, and processes, IPC objects and a loopback of its own. Whole trees such as /usr and /etc are
 not shown, since people keep their own work and secrets there too.
+
+Opening a sandbox takes longer than most checks. So each process keeps its last one if that can be
+made as good as new, and uses it again for the same game.
 """
 
 import os
@@ -10,6 +13,7 @@ import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.driver.host import User
 from harness.driver.launcher import QUEUES, SOURCE, Sandboxed
@@ -24,11 +28,29 @@ SYSTEM = [
     *(Path("/etc", name) for name in ("alternatives", "hosts", "ld.so.cache", "passwd")),
 ]
 HOME = Path("/home/player")
-SCRATCH = [HOME, Path("/tmp"), Path("/var/tmp"), SHM]
+PLAY = HOME / "play"
+SCRATCH = [HOME, PLAY, Path("/tmp"), Path("/var/tmp"), SHM]
 LEAST_SCRATCH_MEGABYTES = 128
 NAMESPACES = ["--unshare-pid", "--unshare-ipc", "--unshare-net", "--unshare-uts"]
 NOBODY = User(65534, 65534)
+# A game that takes a player's bit for a pid, or keeps a pid in a byte, must find nobody there.
+SMALL_PIDS = 256
 WAY_OUT = "or pass --no-sandbox inside a throwaway container"
+
+_spares: dict[
+    int, tuple[object, Sandboxed]
+] = {}  # by pid, so that a fork uses none of its parent's
+
+
+class View(NamedTuple):
+    """What sets one sandbox apart from another."""
+
+    folder: Path  # where its programs start
+    readable: Sequence[Path]
+    scratch: Sequence[Path]
+    writable: Sequence[Path]
+    user: User | None
+    megabytes: int
 
 
 class Sandbox:
@@ -66,63 +88,86 @@ class Sandbox:
 
     def _obstacle(self) -> str | None:
         try:
-            self.for_room([], 0).close(set())
+            self._open(View(PLAY, (), SCRATCH, (), self._user, 0)).destroy()
         except MachineError as error:
             return str(error)
         return None
 
-    def for_room(self, readable: Iterable[Path], megabytes: int) -> Sandboxed:
+    def for_room(self, readable: Sequence[Path], megabytes: int) -> Sandboxed:
         """A sandbox for a room's players, who have this much memory each."""
-        size = max(2 * megabytes, LEAST_SCRATCH_MEGABYTES) * MEGABYTE
-        limit = ["--size", str(size)] if megabytes and self._sizes else []
-        mounts = [word for path in SCRATCH for word in _scratch(path, limit)]
-        mounts += _scratch(folder := HOME / "play", limit)
-        return self._open(mounts, readable, [], folder, self._user, megabytes)
+        view = View(PLAY, readable, SCRATCH, (), self._user, megabytes)
+        if not (sandboxed := self._take_spare(view)):
+            sandboxed = self._open(view)
+            sandboxed.skip_pids(SMALL_PIDS)
+        return sandboxed
 
     def for_tool(
         self, program: Path, folder: Path, readable: Iterable[Path], megabytes: int
     ) -> Sandboxed:
         """A sandbox for a compiler or the like, which may write to `folder`."""
         readable = [*_installation(program), *readable]
-        return self._open(["--tmpfs", "/tmp"], readable, [folder], folder, None, megabytes)
+        view = View(folder, readable, [Path("/tmp")], [folder], None, megabytes)
+        return self._take_spare(view) or self._open(view)
+
+    def _take_spare(self, view: View) -> Sandboxed | None:
+        if os.getpid() in _spares and _spares[os.getpid()][0] == self._identity(view):
+            return _spares.pop(os.getpid())[1]
+        return None
+
+    def _identity(self, view: View) -> object:
+        """A file that has been made anew is not the one that a sandbox has mounted."""
+        inodes = [path.stat().st_ino for path in [*view.readable, *view.writable]]
+        return self._launcher, view, inodes
+
+    def _open(self, view: View) -> Sandboxed:
+        identity = self._identity(view)
+
+        def keep(sandboxed: Sandboxed) -> None:
+            destroy_spare()
+            _spares[os.getpid()] = identity, sandboxed
+
+        command = [self._bwrap, *self._rights(view), *self._mounts(view)]
+        command += ["--chdir", str(view.folder), "--die-with-parent", "--as-pid-1", "/launcher"]
+        return Sandboxed(command, view.folder, view.scratch, view.user, view.megabytes, keep)
+
+    def _rights(self, view: View) -> list[str]:
+        options = [*NAMESPACES, "--hostname", "localhost", "--cap-drop", "ALL"]
+        if not self._user:
+            options += ["--unshare-user"]
+        elif view.user:  # The launcher loses these two as it changes its user.
+            options += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+        return options
+
+    def _mounts(self, view: View) -> list[str]:
+        options = ["--proc", "/proc", "--dev", "/dev", "--mqueue", str(QUEUES)]
+        size = max(2 * view.megabytes, LEAST_SCRATCH_MEGABYTES) * MEGABYTE
+        limit = ["--size", str(size)] if view.megabytes and self._sizes else []
+        for path in view.scratch:
+            options += ["--dir", str(path.parent), "--perms", "1777", *limit, "--tmpfs", str(path)]
+        options += self._system
+
+        shown = {path: "--ro-bind" for path in view.readable if not self._shows(path)}
+        shown |= dict.fromkeys(view.writable, "--bind")
+        frozen = [Path("/"), Path("/dev"), *filter(Path.is_dir, self._hidden)]
+        # A folder is mounted before what lies in it, so that the more particular wish holds.
+        for path in sorted([*shown, *self._hidden]):
+            if path in shown:
+                options += _bind(shown[path], path)
+            elif path in frozen:
+                options += ["--tmpfs", str(path)]
+            else:
+                options += ["--ro-bind", os.devnull, str(path)]
+        options += ["--ro-bind", str(self._launcher), "/launcher"]
+        return options + [word for path in frozen for word in ("--remount-ro", str(path))]
 
     def _shows(self, path: Path) -> bool:
         within = path.is_relative_to
         return any(map(within, SYSTEM)) and not any(map(within, self._hidden))
 
-    def _open(
-        self,
-        scratch: Sequence[str],
-        readable: Iterable[Path],
-        writable: Iterable[Path],
-        folder: Path,
-        user: User | None,
-        megabytes: int,
-    ) -> Sandboxed:
-        command = [self._bwrap, *NAMESPACES, "--hostname", "localhost", "--cap-drop", "ALL"]
-        if not self._user:
-            command += ["--unshare-user"]
-        elif user:  # The launcher loses these two as it changes its user.
-            command += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
-        command += ["--proc", "/proc", "--dev", "/dev", "--mqueue", str(QUEUES)]
-        command += [*scratch, *self._system]
 
-        # A folder is mounted before what lies in it, so that the more particular wish holds.
-        readable = [path for path in readable if not self._shows(path)]
-        shown = dict.fromkeys(readable, "--ro-bind") | dict.fromkeys(writable, "--bind")
-        frozen = [Path("/"), Path("/dev"), *filter(Path.is_dir, self._hidden)]
-        for path in sorted([*shown, *self._hidden]):
-            if path in shown:
-                # Unless asked for the folders above, bwrap makes them for its own user alone.
-                command += ["--dir", str(path.parent), shown[path], str(path), str(path)]
-            elif path in frozen:
-                command += ["--tmpfs", str(path)]
-            else:
-                command += ["--ro-bind", os.devnull, str(path)]
-        command += ["--ro-bind", str(self._launcher), "/launcher"]
-        command += [word for path in frozen for word in ("--remount-ro", str(path))]
-        command += ["--chdir", str(folder), "--die-with-parent", "--as-pid-1", "/launcher"]
-        return Sandboxed(command, folder, user, megabytes)
+def destroy_spare() -> None:
+    if spare := _spares.pop(os.getpid(), None):
+        spare[1].destroy()
 
 
 def _build_launcher(scratch: Path, compiler: Sequence[str]) -> Path:
@@ -136,8 +181,9 @@ def _build_launcher(scratch: Path, compiler: Sequence[str]) -> Path:
     return launcher
 
 
-def _scratch(path: Path, limit: Sequence[str]) -> list[str]:
-    return ["--perms", "1777", *limit, "--tmpfs", str(path)]
+def _bind(how: str, path: Path) -> list[str]:
+    # Unless it is asked for the folders above, bwrap makes them for its own user alone.
+    return ["--dir", str(path.parent), how, str(path), str(path)]
 
 
 def _show_system() -> list[str]:
@@ -147,7 +193,7 @@ def _show_system() -> list[str]:
         if path.is_symlink() and target in SYSTEM:  # as /lib leads to /usr/lib
             options += ["--symlink", str(target), str(path)]
         else:
-            options += ["--dir", str(path.parent), "--ro-bind", str(path), str(path)]
+            options += _bind("--ro-bind", path)
     return options
 
 

@@ -15,7 +15,7 @@ from harness.driver import machine
 from harness.driver.direct import NoSandbox, remove_folder
 from harness.driver.game import Game, Settings
 from harness.driver.machine import MachineError
-from harness.driver.sandbox import Sandbox
+from harness.driver.sandbox import Sandbox, destroy_spare
 from harness.driver.signals import uninterrupted
 from harness.grading import scheduler
 from harness.grading.plan import Plan
@@ -94,6 +94,7 @@ def open_toolchain(
             with uninterrupted():
                 scratch = Path(tempfile.mkdtemp(prefix="goldchase-harness-")).resolve()
                 undo.callback(remove_folder, scratch)
+            undo.callback(destroy_spare)
             machine.require_execution(scratch)
             if no_sandbox:
                 machine.require_room_to_play()

@@ -138,12 +138,11 @@ def _work(job: Job, pipe: Connection, harness: int) -> NoReturn:
         stop_on_signals()
         when_orphaned(signal.SIGTERM)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, INTERRUPTS)
-        while os.getppid() == harness:
-            argument = pipe.recv()
-            with adopting_orphans():
-                result = _attempt(job, argument)
-            sys.stdout.flush()
-            pipe.send(result)
+        with adopting_orphans():
+            while os.getppid() == harness:
+                result = _attempt(job, pipe.recv())
+                sys.stdout.flush()
+                pipe.send(result)
     except (Interrupted, EOFError, ConnectionError):
         pass
     except BaseException:
