@@ -132,6 +132,10 @@ class Link:
                 return False
         return True
 
+    def has_stopped(self) -> bool:
+        """Whether the game has ended by itself. Ask only while no key is unanswered."""
+        return bool(self._poll.poll(0)) or self.child.ended()
+
     def gone(self) -> bool:
         """Whether the process has ended. Discards what it writes, which might else hold it up."""
         self.drain()

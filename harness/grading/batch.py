@@ -22,8 +22,6 @@ from harness.grading.plan import Plan
 from harness.grading.results import Grade
 from harness.spec.failure import Refusal
 
-LOOK_AHEAD = 20  # sources, to see which headers are worth precompiling
-
 
 class Source(NamedTuple):
     name: str  # for the reports
@@ -43,12 +41,12 @@ def grade_sources(
 ) -> Generator[tuple[Source, Grade]]:
     """Yield each source with its grade, in the order in which they finish.
 
-    After the first few, a source is taken only when a worker is free. Nothing of it is kept once it
-    is yielded. No game sees the `private` files and folders, wherever they lie. `on_progress` is
-    told the number of checks done so far. Raises Refusal if this machine cannot grade at all.
+    A source is taken only when a worker is free, and nothing of it is kept once it is yielded. No
+    game sees the `private` files and folders, wherever they lie. `on_progress` is told the number
+    of checks done so far. Raises Refusal if this machine cannot grade at all.
     """
     waiting = iter(sources)
-    ahead = list(islice(waiting, None if isinstance(sources, Sequence) else LOOK_AHEAD))
+    ahead = list(islice(waiting, None if isinstance(sources, Sequence) else 1))
     if not ahead:
         return
     in_hand: dict[scheduler.Entry, tuple[Source, Path]] = {}

@@ -16,7 +16,7 @@ from functools import partial
 
 from harness.checks.registry import CHECKS
 from harness.driver import machine
-from harness.driver.direct import NoSandbox
+from harness.driver.direct import NoSandbox, adopting_orphans
 from harness.driver.game import Game, Settings
 from harness.driver.machine import MachineError, Shortage
 from harness.driver.sandbox import Sandbox
@@ -170,7 +170,11 @@ def _prepare(entry: Entry, pause: float) -> Game:
 def _run_check(game: Game, settings: Settings, job: tuple[str, float]) -> Outcome:
     name, pause = job
     time.sleep(pause)
-    outcome = runner.run_check(CHECKS[name], game, settings)
-    if (outcome.status != "pass" or outcome.noted) and not isinstance(game.confinement, Sandbox):
+    play = partial(runner.run_check, CHECKS[name], game, settings)
+    if isinstance(game.confinement, Sandbox):
+        return play()
+    with adopting_orphans():
+        outcome = play()
+    if outcome.status != "pass" or outcome.noted:
         machine.require_room_to_play()
     return outcome

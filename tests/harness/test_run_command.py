@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -70,13 +71,14 @@ def test_the_steal_check_fails_a_game_that_ignores_the_option():
 
 
 def test_a_failed_walk_is_cut_short_and_its_command_repeats_it(toolchain, tmp_path):
-    source = "--source", ROOT / "tests" / "harness" / "reference"
-    environment = os.environ | {"TRAITS": "wraps"}
-    done, checks = results(tmp_path, *source, "--checks", "random-walk", env=environment)
+    shutil.copytree(ROOT / "tests" / "harness" / "reference", tmp_path / "ada")
+    with (tmp_path / "ada" / "traits.cpp").open("a") as file:
+        file.write('static int chosen = setenv("TRAITS", "wraps", 1);')
+    done, checks = results(tmp_path, "--source", "ada", "--checks", "random-walk")
     walk = checks["random-walk"]
     assert done.returncode == 1 and walk["repeat"] in done.stdout
     assert len(walk["keys"]) < 50 and "^" in walk["boards"] and "wraps round" in walk["hint"]
-    _, again = results(tmp_path, *shlex.split(walk["repeat"])[1:], env=environment)
+    _, again = results(tmp_path, *shlex.split(walk["repeat"])[1:])
     assert again["random-walk"]["boards"] == walk["boards"]
 
 
@@ -84,7 +86,9 @@ def test_a_failed_walk_is_cut_short_and_its_command_repeats_it(toolchain, tmp_pa
 def test_a_report_that_cannot_be_written_costs_no_other(tmp_path):
     done = run("--checks", "start", "--json", "/dev/full", "--csv", "out.csv", cwd=tmp_path)
     assert done.returncode == 2 and "--json: cannot write /dev/full: No space" in done.stderr
-    assert (tmp_path / "out.csv").read_text().startswith("name,score") and "Score" in done.stdout
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").startswith(
+        "name,"
+    ) and "Score" in done.stdout
 
 
 def test_paths_in_a_command_are_pinned_and_plain_words_are_not(tmp_path, monkeypatch):
@@ -156,6 +160,9 @@ def test_the_manual_lists_every_check_as_it_is():
         ("--command ./nothing", "cannot run ./nothing"),
         ("--source nowhere", "there is no folder nowhere"),
         ("--json no/folder/x", "cannot write no/folder/x"),
+        ("--source . .. --gradescope x", "holds one student's score"),
+        ("--source . .. --show --checks win", "plays one game"),
+        ("--show", "name a check"),
         ("--json x --csv x", "already in use"),
         ("--load nothing.py", "cannot load nothing.py"),
         ("--replay 1:h", "begins with +1"),

@@ -152,14 +152,34 @@ def test_a_rooms_players_share_a_sandbox_and_rooms_do_not(toolchain, open_room):
 
 
 def test_a_room_finds_nothing_of_the_last_one(toolchain, open_room):
-    look = "ls -A . .. /tmp /var/tmp /dev/shm /dev/mqueue; cat /proc/sysvipc/*; echo /proc/[0-9]*"
-    litter = "touch a ../b /tmp/c /var/tmp/d /dev/shm/e /dev/mqueue/f; sleep 600 &"
-    sights = []
-    for script in [look, litter, look, "ipcmk -M 64", look, "mkdir -m 0 g; chmod 0 .", look]:
-        room = open_room(shell(toolchain.confinement, script))
-        sights.append(say(room))
+    look = "ls -A . .. /tmp /var/tmp /dev/shm /dev/mqueue; cat /proc/sysvipc/*"
+    litter = [
+        "touch a ../b /tmp/c /var/tmp/d /dev/shm/e /dev/mqueue/f; setsid sleep 600 &",
+        "ipcmk -M 64",
+        "ipcmk -S 1",
+        "ipcmk -Q",
+        "mkdir -m 0 g",
+    ]
+    sights = set()
+    for script in litter:
+        room = open_room(shell(toolchain.confinement, look))
+        assert not room.processes()
+        sights.add(say(room))
         room.close()
-    assert len(set(sights[::2])) == 1, sights
+        room = open_room(shell(toolchain.confinement, script))
+        say(room)
+        room.close()
+    assert sights == {say(open_room(shell(toolchain.confinement, look)))}
+
+
+def test_each_room_has_a_loopback_that_nothing_has_used(toolchain, open_room):
+    knock = ("/bin/bash", "-c", "grep lo: /proc/net/dev; : 2>/dev/null >/dev/tcp/127.0.0.1/9")
+    traffic = []
+    for _ in range(2):
+        room = open_room(Game("bash", knock, knock, confinement=toolchain.confinement))
+        traffic.append(say(room).split()[1])
+        room.close()
+    assert traffic == ["0", "0"]
 
 
 def test_only_scratch_folders_can_be_written(toolchain, open_room):

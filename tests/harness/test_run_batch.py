@@ -1,6 +1,5 @@
 """A class with bad submissions in it, and a C++ game that is run with --command."""
 
-import json
 import secrets
 import shutil
 import subprocess
@@ -25,7 +24,7 @@ def test_a_batch_goes_on_past_bad_submissions(toolchain, tmp_path):
         tmp_path,
         {"bob/README": "soon", "di.zip": "PK", "cy/a.cpp": "int main() { *(volatile int*)0 = 0; }"},
     )
-    files = ["--csv", "c", "--junit", "x", "--gradescope", "g", "--json", "j"]
+    files = ["--csv", "c", "--junit", "x", "--json", "j"]
     done = run(
         "--source", "ada", "bob", "cy/", "di.zip", "--checks", "start,win", *files, cwd=tmp_path
     )
@@ -36,7 +35,12 @@ def test_a_batch_goes_on_past_bad_submissions(toolchain, tmp_path):
         "cy,1,3,1,1,1,0,1,pass,fail,skip",
         "di.zip,0,3,0,1,2,0,1,fail,skip,skip",
     ]
-    assert json.loads((tmp_path / "g").read_text())["score"] == 4
+    assert done.stdout.splitlines()[:3] == [
+        "game    score  skipped  failed",
+        "ada     3/3",
+        "bob     0/3    2        build",
+    ]
+    assert len(done.stdout.splitlines()) < 10 and "--details" in done.stdout
 
 
 @pytest.fixture(scope="module")
