@@ -27,8 +27,8 @@ def stop_on_signals() -> None:
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Put off the INTERRUPTS, so that nothing is left half made or half removed."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, INTERRUPTS)
+    """Put off the INTERRUPTS and time limits, so that nothing is left half made or removed."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {*INTERRUPTS, signal.SIGALRM})
     try:
         yield
     finally:

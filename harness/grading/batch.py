@@ -1,6 +1,7 @@
 """Grading many C++ submissions, with each grade given as soon as it is known."""
 
 import os
+import subprocess
 import tempfile
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -90,8 +91,7 @@ def open_toolchain(
             machine.require_limits(settings.megabytes)
             machine.require_space(Path(tempfile.gettempdir()))
             with uninterrupted():
-                scratch = Path(tempfile.mkdtemp(prefix="goldchase-harness-")).resolve()
-                undo.callback(remove_folder, scratch)
+                scratch = undo.enter_context(_scratch_folder())
             undo.callback(destroy_spare)
             machine.require_execution(scratch)
             if no_sandbox:
@@ -104,3 +104,20 @@ def open_toolchain(
         finally:
             os.umask(umask)
         yield toolchain, scratch
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    """A folder that is removed even if the harness is killed: a shell waits to see it go."""
+    folder = Path(tempfile.mkdtemp(prefix="goldchase-harness-")).resolve()
+    argv = ["/bin/sh", "-c", 'read -r nothing; rm -rf "$0"', folder]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        argv, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+    ) as janitor:
+        try:
+            yield folder
+        finally:
+            with uninterrupted():
+                remove_folder(folder)
+                janitor.kill()

@@ -59,17 +59,22 @@ def time_limit(seconds: float) -> Iterator[None]:
         if late_ticks or ticks * TICK - excused > seconds:
             late_ticks += 1
             if late_ticks == 1:
-                raise TimeLimit(f"the check was still running after {seconds:g} s")
+                raise TimeLimit(f"it was still running after {seconds:g} s")
             if late_ticks > TICKS_OF_GRACE:
-                os._exit(1)
+                os._exit(2)
 
-    # No tick is seen during one endless call into C, so Linux is asked to end that.
-    with suppress(ValueError):
-        most = int(time.process_time() + 2 * seconds + 5)
-        resource.setrlimit(resource.RLIMIT_CPU, (most, resource.getrlimit(resource.RLIMIT_CPU)[1]))
-    signal.signal(signal.SIGALRM, tick)
-    signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
+    handler = signal.signal(signal.SIGALRM, tick)
+    timer = signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+        signal.signal(signal.SIGALRM, handler)
+
+
+def limit_cpu(seconds: float) -> None:
+    """Have this process killed after so much more CPU time, even in one endless call into C."""
+    with suppress(ValueError):  # A lower limit is already in force.
+        most = int(time.process_time() + seconds)
+        resource.setrlimit(resource.RLIMIT_CPU, (most, resource.getrlimit(resource.RLIMIT_CPU)[1]))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -7,11 +7,12 @@ from typing import Self
 
 from harness.checks.registry import BUILD, Check, groups, select
 from harness.driver.game import Settings
-from harness.grading.mistakes import describe
+from harness.grading.mistakes import TimeLimit, describe, time_limit
 from harness.spec.failure import Refusal
 
 BUILT_IN = frozenset(check.name for check in select(["all"]))
 PLAY_MAP = "play-map"
+SECONDS_TO_LOAD = 30
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,9 @@ def _names(names: Sequence[str]) -> set[str]:
 
 def _load(path: str) -> None:
     try:
-        runpy.run_path(path)
+        with time_limit(SECONDS_TO_LOAD):
+            runpy.run_path(path)
     except (Refusal, OSError, SyntaxError) as error:
         raise Refusal(f"cannot load {path}: {error}") from None
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, TimeLimit) as error:
         raise Refusal(f"cannot load {path}: {describe(error)}") from None

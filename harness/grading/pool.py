@@ -5,6 +5,7 @@ a session of its own and is told when the harness ends, so it tidies up even aft
 """
 
 import os
+import pickle
 import signal
 import sys
 import traceback
@@ -17,7 +18,7 @@ from typing import Any, NoReturn, Self
 from harness.driver.clock import wait_until
 from harness.driver.direct import adopting_orphans, when_orphaned
 from harness.driver.machine import MachineError
-from harness.driver.signals import INTERRUPTS, Interrupted, stop_on_signals, uninterrupted
+from harness.driver.signals import Interrupted, stop_on_signals, uninterrupted
 from harness.grading import mistakes
 
 SECONDS_TO_TIDY_UP = 15
@@ -97,6 +98,8 @@ class Pool:
                 result = worker.pipe.recv()
             except (EOFError, ConnectionError):
                 result = Mistake("its process ran far out of time, exited, or was killed")
+            except Exception as error:  # A check may have put anything into its result.
+                result = Mistake(mistakes.describe(error))
             job, worker.job = worker.job, None
             if worker.function is None or isinstance(result, Mistake):
                 self._dismiss(worker)
@@ -137,12 +140,15 @@ def _work(job: Job, pipe: Connection, harness: int) -> NoReturn:
         os.umask(0o022)  # A game that runs as another user must be able to read what is built.
         stop_on_signals()
         when_orphaned(signal.SIGTERM)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, INTERRUPTS)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
         with adopting_orphans():
             while os.getppid() == harness:
                 result = _attempt(job, pipe.recv())
                 sys.stdout.flush()
-                pipe.send(result)
+                try:
+                    pipe.send(result)
+                except (pickle.PicklingError, AttributeError, TypeError) as error:
+                    pipe.send(Mistake(f"its result cannot be passed on: {error}"))
     except (Interrupted, EOFError, ConnectionError):
         pass
     except BaseException:
@@ -155,6 +161,7 @@ def _attempt(job: Job, argument: object) -> object:
     try:
         if job.seconds is None:
             return job.function(argument)
+        mistakes.limit_cpu(2 * job.seconds + 5)
         with mistakes.time_limit(job.seconds):
             return job.function(argument)
     except Interrupted:
