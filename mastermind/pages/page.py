@@ -59,9 +59,10 @@ def paragraph(words: str, width: int, style: Style = "plain") -> list[Line]:
 def entry(term: str, meaning: str, indent: int, width: int, key: str = "") -> list[Line]:
     """A term with its meaning beside it; or below it, on a narrow screen."""
     if width < 2 * indent:
-        return [Line([Span(term, "key")], key), *paragraph(meaning, width)]
-    first, *others = text.wrap(meaning, width - indent)
-    return [
-        Line([Span(term.ljust(indent), "key"), Span(first)], key),
-        *(Line([Span(" " * indent + line)]) for line in others),
-    ]
+        rows = [[Span(term, "key")], *([Span(line)] for line in text.wrap(meaning, width))]
+    else:
+        rows = [
+            [Span(("" if number else term).ljust(indent), "key"), Span(line)]
+            for number, line in enumerate(text.wrap(meaning, width - indent))
+        ]
+    return [Line(spans, key) for spans in rows]

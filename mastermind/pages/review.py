@@ -24,9 +24,10 @@ _GRADES: Sequence[tuple[float, str, Style]] = (
 _NOTABLE_LUCK = 0.3
 
 _MEANINGS = (
-    "Cost is how many more guesses yours takes, on average, than the best. Luck is how many the "
-    "reply saved, against an average reply. A guess that is ruled out cannot win, yet may be the "
-    "best for what it tells."
+    "Left is the number of codes that were still possible after the reply.",
+    "Cost is how many more guesses yours takes than the best one, on average.",
+    "Luck is how many guesses the reply saved, against an average reply.",
+    "A guess that was ruled out could not win, yet may be best for what it tells.",
 )
 _ESTIMATES = "A figure marked ~ is an estimate: this game is too large to play out in full."
 _TOO_LARGE = "This game has too many codes to count, so there are no costs and no luck to show."
@@ -34,7 +35,7 @@ _TOO_LARGE = "This game has too many codes to count, so there are no costs and n
 
 def page(game: Game, verdict: str, items: "Sequence[ReviewItem] | None") -> Page:
     """`items` is None for a game that is too large for the solver."""
-    notes = [_MEANINGS if items else _TOO_LARGE]
+    notes = [*_MEANINGS] if items else [_TOO_LARGE]
     if items and not all(item.exact for item in items):
         notes.append(_ESTIMATES)
     summary = f"{verdict} {_summary(items)}" if items else verdict
@@ -47,9 +48,7 @@ def page(game: Game, verdict: str, items: "Sequence[ReviewItem] | None") -> Page
             rows.append(cells | {"ruled out": [Span(f"by reply {number}")] if number else []})
         found = [*paragraph(summary, width, "bold"), Line()]
         found += _table(rows, width) or _list(rows, width)
-        for note in notes:
-            found += [Line(), *paragraph(note, width)]
-        return found
+        return [*found, Line(), *(line for note in notes for line in paragraph(note, width))]
 
     return Page("Review", lines)
 
@@ -82,11 +81,13 @@ def _turn_cells(game: Game, row: int, width: int, glyphs: Glyphs) -> dict[str, C
 def _cells(item: "ReviewItem") -> dict[str, Cell]:
     mark, cost, luck = "" if item.exact else "~", _cost(item), round(item.luck, 1)
     grade, style = next((word, style) for below, word, style in _GRADES if cost < below)
+    if grade == "best" and not item.exact and item.guess != item.best:
+        grade = "good"  # An estimate cannot tell that it is as good as the solver's.
     fortune = []
     if abs(luck) >= _NOTABLE_LUCK:
         fortune = [Span(" lucky", "good") if luck > 0 else Span(" unlucky", "bad")]
     return {
-        "codes left": [Span(f"{item.after:,} of {item.before:,}")],
+        "left": [Span(f"{item.after:,}")],
         "cost": [Span(f"{mark}{cost:.2f} "), Span(grade, style)],
         "best": [Span(item.guess if grade == "best" else item.best)],
         "luck": [Span(f"{mark}{luck:+.1f}" if luck else f"{mark} 0.0"), *fortune],
@@ -126,7 +127,7 @@ def _list(rows: Sequence[dict[str, Cell]], width: int) -> list[Line]:
         indent = [Span("   " if width > 30 else "")]
         spans = indent
         for name, cell in list(row.items())[3:]:
-            named = [Span(f"{name.removeprefix('codes ')} ", "key"), *cell]
+            named = [Span(f"{name} ", "key"), *cell]
             if cell and spans != indent and _width(spans + named) > width:
                 lines.append(Line(spans))
                 spans = indent

@@ -14,20 +14,23 @@ class Viewer:
         self._pen = Pen(terminal)
         self._top = 0
         self._chosen = 0
-        """Among the lines that can be chosen."""
+        """The option that Enter would take, if the page has options."""
         self._lay_out()
 
     def _lay_out(self) -> None:
         rows, cols = self._terminal.rows, self._terminal.cols
         self._width = max(min(cols - 2, WIDEST), 1)
         self._lines = self.page.lines(self._width, self._pen.glyphs)
-        self._options = [index for index, line in enumerate(self._lines) if line.key]
+        self._options = list(dict.fromkeys(line.key for line in self._lines if line.key))
         spare = rows - 1 - len(self._lines)
         self._first_row = 2 if spare >= 2 else 1 if rows >= 8 and spare else 0
         """Above it are the title, and a margin if there is room."""
         self._height = max(rows - 1 - self._first_row, 1)
-        chosen = self._options[self._chosen] if self._options else None
-        self._shown = in_view(self._top, self._height, len(self._lines), chosen)
+        key = self._options[self._chosen] if self._options else None
+        chosen = [index for index, line in enumerate(self._lines) if line.key == key]
+        self._pointer = min(chosen, default=None)
+        top = in_view(self._top, self._height, len(self._lines), max(chosen, default=None)).start
+        self._shown = in_view(top, self._height, len(self._lines), self._pointer)
         self._top = self._shown.start
 
     def draw(self) -> None:
@@ -37,27 +40,24 @@ class Viewer:
             pen.bar(0, "Mastermind", self.page.title)
         left = (terminal.cols - self._width) // 2
         for y, index in enumerate(self._shown, self._first_row):
-            if self._options and index == self._options[self._chosen]:
+            if index == self._pointer:
                 terminal.put(y, left - 1, pen.glyphs.pointer, pen.style("bold"))
             pen.spans(y, left, self._lines[index].spans)
-        pen.bar(terminal.rows - 1, "", self._foot())
+        pen.bar(terminal.rows - 1, "", *self._foot())
 
-    def _foot(self) -> str:
-        narrow = self._terminal.cols < 60
+    def _foot(self) -> tuple[str, ...]:
+        """What to say at the foot of the page, the longest wording first."""
         if self._options:
             return (
-                "Esc goes back"
-                if narrow
-                else "Press a key, click, or use Up, Down and Enter. Esc goes back."
+                "Press a key, click, or use Up, Down and Enter. Esc goes back.",
+                "Up/Down, Enter; Esc goes back",
+                "Up/Down, Enter",
             )
         if len(self._lines) <= self._height:
-            return "Any key: back" if narrow else "Any key goes back"
-        more = (
-            f"{len(self._lines) - self._shown.stop} more"
-            if self._shown.stop < len(self._lines)
-            else "The end"
-        )
-        return f"{more}; Up/Down" if narrow else f"{more}. Up and Down scroll; other keys go back."
+            return "Any key goes back", "Any key: back"
+        below = len(self._lines) - self._shown.stop
+        more = f"{below} more" if below else "The end"
+        return f"{more}. Up and Down scroll; other keys go back.", f"{more}; Up/Down", "Up/Down"
 
     def take(self, event: keys.Event) -> str | None:
         """The key that `event` amounts to; None if it only moved about the page."""
@@ -76,7 +76,7 @@ class Viewer:
         elif event in steps:
             self._top += steps[event]
         elif event == keys.ENTER and self._options:
-            return self._lines[self._options[self._chosen]].key
+            return self._options[self._chosen]
         elif isinstance(event, keys.Click):
             return self._line_at(event.row).key or keys.ESCAPE
         else:

@@ -55,10 +55,10 @@ def review_turns(rules: Rules, turns: Sequence[Turn], hard: bool) -> list[Review
     if not positions[-1].count:
         raise positions[-1].contradiction(turns)
     reviewer = _Reviewer(positions[0], positions[:-1])
-    items = [
-        reviewer.item(turns[row], positions[row], positions[row + 1], turns[:row])
-        for row in reversed(range(len(turns)))
-    ]
+    items: list[ReviewItem] = []
+    for row in reversed(range(len(turns))):
+        following = items[-1] if items else None
+        items.append(reviewer.item(turns[: row + 1], positions[row], positions[row + 1], following))
     return items[::-1]
 
 
@@ -96,11 +96,15 @@ class _Reviewer:
         """Whether those guesses had less thought than a hint has, and so may differ from it."""
 
     def item(
-        self, turn: Turn, before: Position, after: Position, earlier: Sequence[Turn]
+        self, turns: Sequence[Turn], before: Position, after: Position, following: ReviewItem | None
     ) -> ReviewItem:
+        """The item for the last of `turns`, given that for the next turn, if there was one."""
+        *earlier, turn = turns
         best = self._choice(before).guess
         exact = self._exact_costs(turn, before, after)
         cost, best_cost, rest = exact or self._estimated_costs(turn, before, after)
+        if following and not exact:  # So that estimated costs and luck add up, as exact ones do.
+            rest = following.best_expected * after.count
         expected = cost / before.count
         return ReviewItem(
             guess=turn.guess,
@@ -141,17 +145,18 @@ class _Reviewer:
 
     def _cost_with(self, position: Position, guess: str) -> int:
         """The cost of a position, with its next guess given."""
-        if not position.turns and (total := book.total(position.rules, position.hard, guess)):
-            return total
-        return position.count + sum(map(self._cost, position.outcomes(guess)))
+        return _stored_cost(position, guess) or (
+            position.count + sum(map(self._cost, position.outcomes(guess)))
+        )
 
     def _estimated_costs(self, turn: Turn, before: Position, after: Position) -> _Costs:
-        played, best = (
-            before.count + self._estimate(before.group_sizes(guess)[:-1])
-            for guess in (turn.guess, self._choice(before).guess)
-        )
+        guesses = turn.guess, self._choice(before).guess
+        played, best = (self._estimate(before.group_sizes(guess)[:-1]) for guess in guesses)
         # The solver looks further ahead than this estimate, which is no ground to overrule it.
-        return _Costs(played, min(best, played), self._estimate(np.array([after.count])))
+        excess = max(played - best, 0)
+        best = _stored_cost(before, guesses[1]) or before.count + best
+        played = _stored_cost(before, turn.guess) or best + excess
+        return _Costs(played, best, self._estimate(np.array([after.count])))
 
     def _estimate(self, sizes: Numbers) -> float:
         """The cost of groups of these sizes, if each further guess tells as much as is usual."""
@@ -172,3 +177,8 @@ class _Reviewer:
             entropies.append(-(shares * np.log(shares)).sum())
             position = position.after(score(guess, code))
         return float(np.mean(entropies))
+
+
+def _stored_cost(position: Position, guess: str) -> int | None:
+    """A book has the cost of each first guess that it covers."""
+    return None if position.turns else book.total(position.rules, position.hard, guess)

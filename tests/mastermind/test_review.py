@@ -135,6 +135,13 @@ def test_a_long_game_of_many_codes_is_estimated():
     items = review(history, 7)
     assert not any(item.exact for item in items)
     assert all(1 < item.best_expected <= item.expected < 8 for item in items)
+    ours = sum(item.expected - item.best_expected - item.luck for item in items)
+    assert items[0].best_expected + ours == pytest.approx(len(history))
+
+
+def test_a_first_guess_has_its_cost_from_the_book():
+    [item] = review(played(["EDCBA"], "FACED"), 5)
+    assert (item.expected, item.best_expected) == (37618 / 6**5, 36732 / 6**5)
 
 
 def test_odd_histories():
@@ -155,10 +162,10 @@ def test_the_page():
         "You won in 3 guesses! The solver needs 4.34 guesses on average. Your choices",
         "cost 0.20, and luck saved you 1.54.",
         "",
-        "# guess reply codes left cost best luck ruled out",
-        "1 A A B B ●··· 256 of 1,296 0.06 good AABC -0.1",
-        "2 C C D D ○··· 48 of 256 0.14 fair ACCD -0.1 by reply 1",
-        "3 F A C E ●●●● 1 of 48 0.00 best FACE +1.8 lucky",
+        "# guess reply left cost best luck ruled out",
+        "1 A A B B ●··· 256 0.06 good AABC -0.1",
+        "2 C C D D ○··· 48 0.14 fair ACCD -0.1 by reply 1",
+        "3 F A C E ●●●● 1 0.00 best FACE +1.8 lucky",
     ]
     assert "~" not in text
 
@@ -166,6 +173,7 @@ def test_the_page():
 def test_the_page_says_what_is_estimated_or_missing():
     estimated = page_text(guessing("aabbc\nfaced\nv", Kind(Rules(5, 8)), "FACED"))
     assert "needs about 5." in estimated and "~0." in estimated and "is an estimate" in estimated
+    assert "~0.00 best" not in page_text(guessing("ffeedd\nuuv", Kind(Rules(6)), "FACADE"))
     huge = page_text(guessing(f"{'a' * 30}\n{'b' * 30}\nuuv", Kind(Rules(30)), "AB" * 15))
     assert "too many codes" in huge and "15b,0w  by reply 1" in huge
 
@@ -176,4 +184,4 @@ def test_the_page_fits_any_width(length):
     for width in range(max(20, length + 10), 79):
         text = page_text(app, width)
         assert max(map(len, text.splitlines())) <= width
-        assert f"of {2**length:,}" in text
+        assert "luck" in text.partition("Left is")[0].rpartition("best")[2]
