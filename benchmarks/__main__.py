@@ -5,7 +5,7 @@ from compileall import compile_dir
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("latency", "play", "maps", "soak", "harness", "course", "mastermind")
+SUITES = ("latency", "play", "maps", "soak", "harness", "grading", "course", "mastermind")
 
 
 def main() -> None:
@@ -14,6 +14,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="fewer repeats")
     parser.add_argument("--peer", metavar="CMD", help="another Gold Chase; {map} is the map file")
     parser.add_argument("--peer-join", metavar="CMD", help="how its second player starts")
+    parser.add_argument("--game", action="append", metavar="FOLDER", help="a C++ game to grade")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from harness.spec.failure import Failure
@@ -17,8 +18,11 @@ MOST_FILES, MOST_BYTES = 500, 8 << 20  # of source, and as much again of other f
 MOST_ENTRIES = 20_000
 SKIPPED_FOLDERS = (".", "__MACOSX", "CMakeFiles")
 
+STRING = r'"((?:\\.|[^"\\\n])*+)"?'
 COMMENT_OR_LITERAL = re.compile(
-    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')""", re.DOTALL
+    r"//[^\n]*|/\*.*?(?:\*/|\Z)"
+    rf"""|(\bR"(\w*)\(.*?(?:\)\2"|\Z)|{STRING}|'(?:\\.|[^'\\\n])')""",
+    re.DOTALL,
 )
 INCLUDE = re.compile(r'#\s*include\s*["<]([^">\n]+)')
 MAIN = re.compile(r"\bmain\s*\(([^(){};]*)\)\s*(?:try|noexcept|->\s*int)?\s*\{")
@@ -48,7 +52,14 @@ class Sources:
 
     files: dict[PurePosixPath, bytes]
     links_outside: list[PurePosixPath] = field(default_factory=list)  # and so left unread
-    _code: dict[PurePosixPath, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # Each of these is asked again and again, and reads whole files.
+        self.code = cache(self._code)
+        self.has_main = cache(self._has_main)
+        self.is_given = cache(self._is_given)
+        self.program = cache(self._program)
+        self.makefile_text = cache(self._makefile_text)
 
     @classmethod
     def read(cls, folder: Path) -> "Sources":
@@ -96,19 +107,17 @@ class Sources:
             if content.startswith(b"#!"):
                 (folder / path).chmod(0o755)
 
-    def code(self, path: PurePosixPath) -> str:
+    def _code(self, path: PurePosixPath) -> str:
         """A file's text without its comments. Every line keeps its number."""
-        if path not in self._code:
-            self._code[path] = COMMENT_OR_LITERAL.sub(
-                lambda found: found[1] or " " + "\n" * found[0].count("\n"),
-                self.files[path].decode("latin-1"),
-            )
-        return self._code[path]
+        return COMMENT_OR_LITERAL.sub(
+            lambda found: found[1] or " " + "\n" * found[0].count("\n"),
+            self.files[path].decode("latin-1"),
+        )
 
-    def has_main(self, path: PurePosixPath) -> bool:
+    def _has_main(self, path: PurePosixPath) -> bool:
         return bool(MAIN.search(self.code(path)))
 
-    def is_given(self, path: PurePosixPath) -> bool:
+    def _is_given(self, path: PurePosixPath) -> bool:
         """Whether this is the course's Map or Screen, under whatever name."""
         code = self.code(path)
         return not self.has_main(path) and (path.stem in GIVEN or bool(GIVEN_METHOD.search(code)))
@@ -137,7 +146,7 @@ class Sources:
 
         return sorted(filter(is_makefile, self.files), key=distance)
 
-    def makefile_text(self, path: PurePosixPath) -> str:
+    def _makefile_text(self, path: PurePosixPath) -> str:
         """The text of the Makefile nearest to this file, without its comments."""
         nearest = self.makefiles(path)[:1]
         return "".join(re.sub("#.*", "", self.files[each].decode("latin-1")) for each in nearest)
@@ -164,7 +173,7 @@ class Sources:
             mains, key=lambda p: (self.merit(p), -len(p.parts), len(self.program(p))), reverse=True
         )
 
-    def program(self, main: PurePosixPath) -> str:
+    def _program(self, main: PurePosixPath) -> str:
         """The code of this file, of those it includes, and of the sources named after those."""
         others = [p for p in self.files if is_header(p) or (is_unit(p) and not self.has_main(p))]
         others = [path for path in others if not self.is_given(path)]

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from harness.cpp.sources import MAIN, Sources, is_header, is_makefile, is_unit
+from harness.cpp.sources import MAIN, STRING, Sources, is_header, is_makefile, is_unit
 from harness.driver.game import MAP_NAME
 
-STRING = re.compile(r'"((?:\\.|[^"\\\n])*)"')
 FILE_NAME = re.compile(r"\w[\w .()+-]{0,80}", re.ASCII)
 MAP_SUFFIXES = {".txt", ".map"}
 MAP_TEXT = re.compile(rb"\s*\d+[^\n]*\n[^\n]*\*")  # the count of gold, then a row with a wall
@@ -42,7 +41,7 @@ class Startup:
         self._sources, self._main = sources, main
         self._code = "\n".join([sources.program(main), *map(sources.code, sources.helpers(main))])
         # The shim sends any path that is not found to the room's folder, so the last part will do.
-        names = {text.rpartition("/")[2].rstrip(" &") for text in STRING.findall(self._code)}
+        names = {text.rpartition("/")[2].rstrip(" &") for text in re.findall(STRING, self._code)}
         self.file_names = set(filter(FILE_NAME.fullmatch, names))
 
     def _files(self) -> dict[str, bytes]:

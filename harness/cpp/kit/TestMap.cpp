@@ -64,9 +64,11 @@ void touch(const void* address) { (void)*static_cast<const volatile char*>(addre
 int read_byte(bool interruptible) {
   while (past_the_end == 0) {
     ask_for_key();
-    const Waited waited = interruptible ? hooks.wait_for_key() : Waited::FOR_KEY;
-    if (waited == Waited::IN_VAIN) return INTERRUPTED;
-    if (waited == Waited::TRY_AGAIN) continue;
+    if (interruptible && hooks.wait_for_key) {
+      const Wait wait = hooks.wait_for_key();
+      if (wait == Wait::NO_KEY) return INTERRUPTED;
+      if (wait == Wait::TRY_AGAIN) continue;
+    }
     unsigned char byte;
     const ssize_t got = read(KEYS, &byte, 1);
     if (got == 1) {
@@ -97,7 +99,7 @@ void write_last_record() {
   signal(SIGPIPE, SIG_IGN);
   atexit(write_last_record);
   if (const char* number = getenv("GOLDCHASE_EVENTS")) events = atoi(number);
-  event("offers", hooks.offers);
+  event("offers", hooks.offers ? hooks.offers : "notices");
 }
 
 }  // namespace
@@ -141,7 +143,7 @@ void show_board(const unsigned char* squares, int rows, int cols) {
   frame = new unsigned char[2 * sizeof(int32_t) + board_size]();
   drawn = new unsigned char[board_size];
   owner = getpid();
-  hooks.first_map(board, board_size);
+  if (hooks.first_map) hooks.first_map(board, board_size);
   write_frame(rows, cols, board);
 }
 
@@ -153,14 +155,14 @@ void draw() {
 
 void post_notice(const char* text) {
   touch(text);
-  hooks.before_notice();
+  if (hooks.before_notice) hooks.before_notice();
   event("notice", text);
   ++notices;
 }
 
 void ask_for_key() {
   if (record_sent || !frame) return;
-  hooks.before_record();
+  if (hooks.before_record) hooks.before_record();
   if (has_drawn.exchange(false) && players_moved_since_drawn()) event("stale", "");
   write_frame(draws, notices, board);
   record_sent = true;

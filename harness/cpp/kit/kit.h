@@ -29,15 +29,15 @@ void event(const char* word, const char* text);
 // The board that the game gave its Map; null before that, and once the game has unmapped it.
 const unsigned char* live_board(size_t* size);
 
-enum class Waited { FOR_KEY, IN_VAIN, TRY_AGAIN };
+enum class Wait { KEY_IS_READY, NO_KEY, TRY_AGAIN };
 
-// TestMap.cpp also links without the shim, so each of these does nothing by default.
+// The shim fills these in. TestMap.cpp also links without it.
 struct Hooks {
-  const char* offers = "notices";
-  void (*first_map)(const unsigned char* board, size_t size) = [](const unsigned char*, size_t) {};
-  void (*before_notice)() = [] {};
-  void (*before_record)() = [] {};
-  Waited (*wait_for_key)() = [] { return Waited::FOR_KEY; };
+  const char* offers;
+  void (*first_map)(const unsigned char* board, size_t size);
+  void (*before_notice)();
+  void (*before_record)();
+  Wait (*wait_for_key)();
 };
 extern Hooks hooks;
 

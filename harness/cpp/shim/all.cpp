@@ -1,16 +1,21 @@
-// The kit and the shim as one unit, which compiles several times faster than its parts would.
+// The kit and the shim as one unit, which compiles several times faster than its parts would. A
+// part may use what the parts above it define; shim.h declares what is needed from further down.
 #undef _FORTIFY_SOURCE
 
 #include "chance.cpp"
-#include "checksum.cpp"
 #include "clocks.cpp"
-#include "crashes.cpp"
-#include "locks.cpp"
 #include "objects.cpp"
-#include "lock_calls.cpp"
-#include "memory.cpp"
 #include "paths.cpp"
+
+#include "checksum.cpp"
+#include "locks.cpp"
+#include "semaphores.cpp"
+#include "mutexes.cpp"
+#include "file_locks.cpp"
+#include "memory.cpp"
+
 #include "processes.cpp"
+#include "crashes.cpp"
 #include "signals.cpp"
 #include "keys.cpp"
 
@@ -35,14 +40,14 @@ namespace shim {
   goldchase_kit::Hooks& hooks = goldchase_kit::hooks;
   hooks.offers = "notices locks objects";
   hooks.wait_for_key = wait_for_key;
-  hooks.before_notice = let_new_children_settle;
+  hooks.before_notice = catch_up_with_children;
   hooks.first_map = [](const unsigned char* board, size_t size) {
     become_player_thread();
     report_first_board(board, size);
   };
   hooks.before_record = [] {
     become_player_thread();
-    let_new_children_settle();
+    catch_up_with_children();
     let_real_time_count();
     forget_interruptions();
   };

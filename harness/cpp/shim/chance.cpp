@@ -12,7 +12,7 @@ namespace shim {
 static std::atomic<uint64_t> chance;
 
 // splitmix64. Each call differs, so a game that reseeds inside a retry loop still gets out of it.
-uint32_t next_chance() {
+static uint32_t next_chance() {
   uint64_t mixed = chance += 0x9e3779b97f4a7c15;
   mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
   mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
@@ -24,7 +24,7 @@ static void fill_with_chance(void* buffer, size_t size) {
 }
 
 // Stands in for /dev/urandom. It holds enough for 16,000 numbers each time that it is opened.
-int open_random_bytes() {
+static int open_random_bytes() {
   const int fd = memfd_create("random", 0);
   char block[4096];
   for (off_t at = 0; fd >= 0 && at < 1 << 16; at += sizeof block) {

@@ -106,19 +106,30 @@ static clockid_t clock_of(const timespec& time) {
   return on_wall_clock(time) ? CLOCK_REALTIME : CLOCK_MONOTONIC;
 }
 
-Deadline::Deadline(const timespec* given, int64_t at_least)
-    : given_(given), converted_(is_ordinary(given)) {
-  if (!converted_) return;
-  const int64_t left = time_until(*given);
-  const int64_t wait = left <= 0 ? 0 : left < at_least ? at_least : left;
-  real_ = to_timespec(machine_clock(clock_of(*given)) + wait);
-}
+// A deadline on the game's clock, as one on the machine's, for the length of one call.
+class Deadline {
+ public:
+  explicit Deadline(const timespec* given, int64_t least_wait = 0)
+      : given_(given), converted_(is_ordinary(given)) {
+    if (!converted_) return;
+    const int64_t left = time_until(*given);
+    const int64_t wait = left <= 0 ? 0 : left < least_wait ? least_wait : left;
+    real_ = to_timespec(machine_clock(clock_of(*given)) + wait);
+  }
 
-// If the wait ran out, the game's clock must say so too.
-Deadline::~Deadline() {
-  if (!converted_ || machine_clock(clock_of(*given_)) < to_ns(real_)) return;
-  if (const int64_t left = time_until(*given_); left > 0) skipped += left;
-}
+  // If the wait ran out, the game's clock must say so too.
+  ~Deadline() {
+    if (!converted_ || machine_clock(clock_of(*given_)) < to_ns(real_)) return;
+    if (const int64_t left = time_until(*given_); left > 0) skipped += left;
+  }
+
+  operator const timespec*() const { return converted_ ? &real_ : given_; }
+
+ private:
+  const timespec* const given_;
+  const bool converted_;
+  timespec real_;
+};
 
 WRAP(int, mq_timedsend, mqd_t queue, const char* text, size_t size, unsigned priority,
      const timespec* until) {

@@ -11,7 +11,7 @@
 namespace shim {
 
 using goldchase_kit::KEYS;
-using goldchase_kit::Waited;
+using goldchase_kit::Wait;
 
 static int key_timeout_ms = -1;
 
@@ -26,26 +26,27 @@ static void forget_interruptions() {
 
 // A handler that has run since the record was sent ends the wait, even if the key has come too.
 // The order in which the harness did things then decides, and not the scheduler.
-static Waited wait_for_key() {
+static Wait wait_for_key() {
   const KeepErrno keep;
   sigset_t all, usual;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &usual);  // so that none comes between the test and the wait
   const timespec limit = to_timespec(key_timeout_ms * MILLISECOND);
   pollfd keys = {KEYS, POLLIN, 0};
-  const int ready = interrupted_by ? -1 : ppoll(&keys, 1, key_timeout_ms < 0 ? nullptr : &limit, &usual);
+  const timespec* const at_most = key_timeout_ms < 0 ? nullptr : &limit;
+  const int ready = interrupted_by ? -1 : ppoll(&keys, 1, at_most, &usual);
   pthread_sigmask(SIG_SETMASK, &usual, nullptr);
 
   if (const uint64_t signals = __atomic_exchange_n(&interrupted_by, 0, __ATOMIC_RELAXED)) {
-    bool ends_wait = false;
+    bool ends_wait = signals & bit_of(SIGALRM);  // a timer starts no storm
     for (int number = 1; number < NSIG; ++number)
       if (signals & bit_of(number) && interruptions_by[number] < MOST_INTERRUPTIONS) {
         ++interruptions_by[number];
         ends_wait = true;
       }
-    if (ends_wait) return Waited::IN_VAIN;
+    if (ends_wait) return Wait::NO_KEY;
   }
-  return ready > 0 ? Waited::FOR_KEY : ready == 0 ? Waited::IN_VAIN : Waited::TRY_AGAIN;
+  return ready > 0 ? Wait::KEY_IS_READY : ready == 0 ? Wait::NO_KEY : Wait::TRY_AGAIN;
 }
 
 // ---- games that call curses themselves ----
@@ -86,7 +87,9 @@ WRAP(int, poll, pollfd* fds, nfds_t count, int ms) {
   return ready;
 }
 
-WRAP(int, __poll_chk, pollfd* fds, nfds_t count, int ms, size_t) { return __wrap_poll(fds, count, ms); }
+WRAP(int, __poll_chk, pollfd* fds, nfds_t count, int ms, size_t) {
+  return __wrap_poll(fds, count, ms);
+}
 
 WRAP(int, select, int count, fd_set* readable, fd_set* writable, fd_set* odd, timeval* limit) {
   if (!board_known || count < 1 || !readable || !FD_ISSET(STDIN_FILENO, readable))

@@ -11,19 +11,27 @@
 
 namespace shim {
 
-using Lock = uintptr_t;  // an address, or a number that lock_calls.cpp makes up
+using Lock = uintptr_t;  // its address, or an odd number for one that has none
+
+static Lock at(const volatile void* address) { return reinterpret_cast<Lock>(address); }
+
+// A busy machine must not make a game give up on a lock, so a timed wait lasts at least this long.
+constexpr int64_t LOCK_PATIENCE = 2 * SECOND;
 
 static Lock guard;
 static std::atomic<Lock> held[8];  // by the player's thread
 static std::atomic<int> held_count;
+static std::atomic<bool>* handed_over;  // in memory that the player shares with its forks
 static thread_local bool thread_has_guard;
 static thread_local Checksum when_taken;
 
-static bool holds(Lock lock) {
+static bool is_listed(Lock lock) {
   for (const auto& slot : held)
-    if (slot == lock) return in_player_thread();
+    if (slot == lock) return true;
   return false;
 }
+
+static bool holds(Lock lock) { return is_listed(lock) && in_player_thread(); }
 
 static void about_to_wait(Lock lock) {
   if (lock == guard && holds(lock)) event("relock", "");
@@ -55,7 +63,11 @@ static void taken_at_once(Lock lock) {
 static void giving_back(Lock lock) {
   const KeepErrno keep;
   if (!in_player_thread()) {
-    if (lock != guard || !thread_has_guard) return;
+    if (lock != guard) return;
+    if (!thread_has_guard) {
+      if (is_listed(lock) && handed_over) *handed_over = true;
+      return;
+    }
     thread_has_guard = false;
     remember_segments();
     const Checksum now = Checksum::of_board();
@@ -71,6 +83,11 @@ static void giving_back(Lock lock) {
     return event("unlock", Checksum::of_board().digits);
   }
   if (lock == guard) event("unlock", Checksum::of_board().digits);  // it was never taken
+}
+
+// A player may take the lock and leave it to a new daemon to give back.
+static void notice_hand_over() {
+  if (handed_over && holds(guard) && handed_over->exchange(false)) giving_back(guard);
 }
 
 // What looked like a lock has turned out to be something else.

@@ -12,7 +12,7 @@
 
 namespace shim {
 
-void report_object(const char* kind, const char* name) {
+static void report_object(const char* kind, const char* name) {
   char line[NAME_MAX + 16];
   snprintf(line, sizeof line, "%s %s", kind, name);
   event("object", line);
@@ -27,7 +27,8 @@ static bool has_leaked_descriptors() {
   return spare < 0 && limit.rlim_cur >= USUAL_DESCRIPTORS;
 }
 
-void report_shortage(const char* of) {
+// For after a call has failed. It speaks only if errno blames the machine.
+static void report_shortage(const char* of) {
   const KeepErrno keep;
   const int cause = errno;
   if (cause == ENFILE || cause == ENOSPC || cause == EDQUOT || cause == ENOMEM ||

@@ -128,5 +128,5 @@ static FILE* open_stream(const char* path, const char* mode) {
 extern "C" FILE* fopen(const char* path, const char* mode) { return shim::open_stream(path, mode); }
 
 #ifdef __GLIBC__
-extern "C" FILE* fopen64(const char* path, const char* mode) { return shim::open_stream(path, mode); }
+extern "C" FILE* fopen64(const char* path, const char* mode) { return fopen(path, mode); }
 #endif

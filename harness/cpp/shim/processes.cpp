@@ -23,6 +23,7 @@ constexpr int64_t SPINNING = 30 * MILLISECOND;  // CPU time after which nobody w
 
 // The player's forks and theirs, oldest first, in memory that they all share.
 struct Family {
+  std::atomic<bool> handed_over;
   std::atomic<unsigned> count;
   struct Child {
     std::atomic<pid_t> pid;  // 0 once it need not be waited for
@@ -37,7 +38,7 @@ static pid_t player_thread;
 static int first_own_descriptor;
 
 static void become_player_thread() { player_thread = syscall(SYS_gettid); }
-bool in_player_process() { return syscall(SYS_tgkill, getpid(), player_thread, 0) == 0; }
+static bool in_player_process() { return syscall(SYS_tgkill, getpid(), player_thread, 0) == 0; }
 bool in_player_thread() { return syscall(SYS_gettid) == player_thread; }
 int own_descriptors() { return first_own_descriptor; }
 
@@ -96,8 +97,10 @@ void let_children_settle() {
   }
 }
 
-static void let_new_children_settle() {
+// For where a person would now take a moment.
+static void catch_up_with_children() {
   if (has_new_children) let_children_settle();
+  notice_hand_over();
 }
 
 // A daemon closes its descriptors and opens others, which must not be taken for the events pipe.
@@ -119,6 +122,7 @@ WRAP(pid_t, fork, void) {
     const int access = PROT_READ | PROT_WRITE;
     void* const page = mmap(nullptr, sizeof *family, access, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (page != MAP_FAILED) family = static_cast<Family*>(page);
+    if (family) handed_over = &family->handed_over;
   }
   const unsigned index = family ? family->count++ : MOST_CHILDREN;
   Family::Child* const child = index < MOST_CHILDREN ? &family->children[index] : nullptr;

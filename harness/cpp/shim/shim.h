@@ -47,36 +47,14 @@ struct KeepErrno {
   ~KeepErrno() { errno = saved; }
 };
 
-// chance.cpp
-uint32_t next_chance();
-int open_random_bytes();
-
-// clocks.cpp: a deadline on the game's clock, as one on the machine's.
-class Deadline {
- public:
-  explicit Deadline(const timespec* on_games_clock, int64_t at_least = 0);
-  ~Deadline();
-  operator const timespec*() const { return converted_ ? &real_ : given_; }
-
- private:
-  const timespec* given_;
-  timespec real_;
-  bool converted_;
-};
-
 // memory.cpp
 void opened_segment(int fd);
 bool in_shared_memory(const void* address);
 void remember_segments();
 void note_unlocked_changes();
 
-// objects.cpp
-void report_object(const char* kind, const char* name);
-void report_shortage(const char* of);  // after a call has failed, if errno blames the machine
-
 // processes.cpp
 bool in_player_thread();  // the one that reads the keys
-bool in_player_process();
 void let_children_settle();
 int own_descriptors();  // where the shim's descriptors start, out of the game's way
 

@@ -66,7 +66,8 @@ static bool is_in_room(pid_t pid) {
 // An empty seat often holds -1 or a stale pid. Even without the sandbox, a signal must reach only
 // the room's own processes.
 static bool is_stranger(pid_t pid) {
-  if (pid == 0 || (pid < 0 && pid == -getpgrp()) || (pid != -1 && is_in_room(abs(pid)))) return false;
+  const bool own_group = pid == 0 || (pid < 0 && pid == -getpgrp());
+  if (own_group || (pid != -1 && is_in_room(abs(pid)))) return false;
   errno = ESRCH;
   return true;
 }

@@ -100,8 +100,9 @@ def play(start):
 def test_the_kit_and_the_shim_compile_without_a_warning(compiler):
     if sys.platform != "linux" or not shutil.which(compiler):
         pytest.skip(f"needs {compiler} on Linux")
-    options = ["-std=gnu++17", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
-    subprocess.run([compiler, *options, f"-I{KIT}", SHIM / "all.cpp"], check=True)
+    argv = [compiler, "-Wall", "-Wextra", "-Werror", "-fsyntax-only", f"-I{KIT}"]
+    subprocess.run([*argv, "-std=gnu++17", SHIM / "all.cpp"], check=True)
+    subprocess.run([*argv, "-std=c++11", KIT / "TestMap.cpp"], check=True)
 
 
 @pytest.mark.parametrize("kind", COMPILERS)
@@ -130,6 +131,10 @@ def test_a_joiner_who_places_itself_without_the_lock_is_seen(run, kind):
 def test_a_semaphore_that_keeps_nobody_out_is_no_lock(run, name, words):
     events = run(name).events
     assert events.locks == 0 and words in events.no_lock
+
+
+def test_another_players_signal_does_not_end_a_wait_for_the_lock(run):
+    run("signal_while_waiting")
 
 
 def test_an_unnamed_semaphore_that_is_given_back_twice_is_caught(run):

@@ -52,6 +52,10 @@ def test_a_quote_in_a_character_does_not_hide_a_comment():
     assert sources({"a.cpp": """char c = '"'; /* "\nint main() {} */"""}).mains() == []
 
 
+def test_a_raw_string_starts_no_comment():
+    assert sources({"main.cpp": 'auto art = R"x(\n/**)"\n)x"; int main() {}'}).mains() == [MAIN]
+
+
 def test_a_fifo_is_not_opened(tmp_path):
     os.mkfifo(tmp_path / "pipe.cpp")
     assert Sources.read(tmp_path).files == {}

@@ -95,6 +95,29 @@ static sem_t* after_other_semaphores() {
 
 UNDER_LOCK(among_others, after_other_semaphores(), sem_wait(lock), sem_post(lock))
 
+// The player holds the lock, or makes it taken, and a daemon gives it back.
+static sem_t* handed_over(unsigned value) {
+  sem_t* lock = named(value);
+  if (value) sem_wait(lock);
+  if (fork() == 0) sem_post(lock), _exit(0);
+  sem_wait(lock);
+  sem_post(lock);
+  return lock;
+}
+
+UNDER_LOCK(handed_over, handed_over(1), sem_wait(lock), sem_post(lock))
+UNDER_LOCK(made_for_a_daemon, handed_over(0), sem_wait(lock), sem_post(lock))
+
+// A signal comes while the player waits for a lock that another holds.
+EXPERIMENT(signal_while_waiting) {
+  sem_t* lock = named();
+  handle(SIGUSR1, [](int) {});
+  if (fork() == 0) sem_wait(lock), _exit(0);
+  wait(0);
+  if (fork() == 0) kill(getppid(), SIGUSR1), usleep(2000), sem_post(lock), _exit(0);
+  CHECK(sem_wait(lock) == 0);
+}
+
 EXPERIMENT(wide) { sem_wait(named(5)); }
 EXPERIMENT(private) { sem_wait(unnamed(new sem_t)); }
 EXPERIMENT(spare_post) { sem_post(unnamed(shared_page() + 64)); }

@@ -113,7 +113,8 @@ EXPERIMENT(man_clocks) {
   const int timer = timerfd_create(CLOCK_REALTIME, 0);
   itimerspec when = {{}, in_ms(60000)};
   CHECK(timerfd_settime(timer, TFD_TIMER_ABSTIME, &when, 0) == 0);
-  CHECK(timerfd_gettime(timer, &when) == 0 && when.it_value.tv_sec > 40 && when.it_value.tv_sec < 60);
+  CHECK(timerfd_gettime(timer, &when) == 0);
+  CHECK(when.it_value.tv_sec > 40 && when.it_value.tv_sec < 60);
 
   timespec pause = {0, 1000000000}, left;
   FAILS(nanosleep(&pause, 0), EINVAL);

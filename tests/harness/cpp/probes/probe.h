@@ -26,7 +26,9 @@ struct Experiment {
     static Experiment* list;
     return list;
   }
-  Experiment(const char* name, void (*run)()) : name(name), run(run), next(first()) { first() = this; }
+  Experiment(const char* name, void (*run)()) : name(name), run(run), next(first()) {
+    first() = this;
+  }
 };
 
 #define EXPERIMENT(name)                              \
