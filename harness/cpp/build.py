@@ -98,9 +98,10 @@ class Build:
     def _make(self, recipe: Recipe) -> Path:
         """Link as little as will do: the units, then the spares too, then the student's own Map."""
         program = self._folder / "bin" / recipe.name
-        objects = [self._compile(unit) for unit in recipe.units if not self._is_given(unit)]
         header = self._own_map_h
-        if header and course_map.has_additions(self._sources, header):
+        units = [unit for unit in recipe.units if not self._is_given(unit) and unit.path != header]
+        objects = list(map(self._compile, units))
+        if header and (header == self._main or course_map.has_additions(self._sources, header)):
             objects += self._own_map(recipe)
         with suppress(BuildError):
             return self._link([*self._toolchain.fast_linker, *objects], program)

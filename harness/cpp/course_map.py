@@ -55,7 +55,9 @@ def headers(sources: Sources, main: PurePosixPath) -> list[PurePosixPath]:
 
 
 def own_header(sources: Sources, main: PurePosixPath) -> PurePosixPath | None:
-    """The game's Map.h, if it has the members of the course's."""
+    """The game's Map.h, if it has the members of the course's; or `main`, if all is pasted in."""
+    if re.search(r"\bScreen\s+theMap\s*;", sources.code(main)):
+        return main
     for path in headers(sources, main):
         if "Map" in (words := words_of_class(sources.code(path))):
             return path if {"theMap", "mapmem"} <= words else None

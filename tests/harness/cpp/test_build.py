@@ -1,6 +1,7 @@
 """Submissions as students hand them in. What builds with its own Makefile builds here."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import PurePosixPath as Link
@@ -167,6 +168,11 @@ def test_what_builds_with_its_own_makefile_builds_here(build, case):
 @pytest.mark.parametrize("case", OTHERS)
 def test_other_submissions_build_too(build, case):
     assert first_notices(build(COURSE | OTHERS[case])) == ["hello"]
+
+
+def test_the_courses_files_may_be_pasted_into_the_game(build):
+    pasted = re.sub('#include ".*', "", "".join(COURSE.values()) + HELLO)
+    assert first_notices(build({"game.cpp": pasted})) == ["hello"]
 
 
 def test_a_folder_may_be_a_link_within_the_submission(build):
