@@ -75,6 +75,7 @@ class Course:
 def course(tmp_path, monkeypatch):
     course = Course(tmp_path)
     monkeypatch.setattr(marking, "grade_sources", course.stand_in)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))  # asking compilers their versions takes time
     monkeypatch.setattr(fingerprint, "HARNESS", write(tmp_path / "harness", {"judge.py": ""}))
     return course
 
