@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from harness.driver.procfs import Process, Thread
 
-LONGEST_LAP = 0.1  # Any more than this, and it was the harness that stood still.
+LONGEST_LAP = 0.2  # Any more than this, and it was the harness that stood still.
 LEAST_SHARE = 0.02  # of a CPU that a game is taken to get, so that every wait has an end
 
 
@@ -37,6 +37,10 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
     return True
 
 
+def is_busy(processes: Sequence[Process]) -> bool:
+    return any(thread.state in "RD" for process in processes for thread in process.threads())
+
+
 class Stopwatch:
     """The time that some processes have had for themselves."""
 
@@ -54,7 +58,7 @@ class Stopwatch:
     def lap(self, processes: Sequence[Process]) -> None:
         now, before = time.monotonic(), self.seconds
         lap, self._lap_began = min(now - self._lap_began, LONGEST_LAP), now
-        if any(thread.state in "RD" for process in processes for thread in process.threads()):
+        if is_busy(processes):
             cpu = {process: process.cpu_seconds() for process in processes}
             self._busy += lap
             self._worked += sum(max(0, cpu[each] - self._cpu.get(each, cpu[each])) for each in cpu)

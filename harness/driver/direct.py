@@ -47,7 +47,8 @@ class Direct(Host):
         self.user = submission.user if submission else None
         self.sealed = submission is not None
         self._children: list[DirectChild] = []
-        self._owns_user = bool(self.user) and folder is None
+        self._ours: set[int] = set()
+        self._owned_uid = self.user.uid if self.user and folder is None else None
         with ExitStack() as undo:
             if self.user or (submission and folder is None):
                 undo.enter_context(machine.taking_turns())
@@ -63,7 +64,7 @@ class Direct(Host):
                 os.chown(folder, *self.user)
             self.folder = folder
             self._older_objects = set(objects.listed().values())
-            self._older_pids = procfs.pids()
+            self._strangers = procfs.pids()
             self._undo = undo.pop_all()
 
     def start(
@@ -83,14 +84,19 @@ class Direct(Host):
         return Process(pid)
 
     def processes(self) -> list[Process]:
-        sessions = {child.pid for child in self._children if child.group_lives}
-        return [
-            process
-            for process in map(Process, sorted(procfs.pids() - self._older_pids))
-            if process.session() in sessions
+        newer = procfs.pids() - self._strangers
+        self._ours &= newer
+        for process in map(Process, newer - self._ours):
+            if self._is_ours(process):
+                self._ours.add(process.pid)
+        return [Process(pid) for pid in sorted(self._ours)]
+
+    def _is_ours(self, process: Process) -> bool:
+        return (
+            process.session() in {child.pid for child in self._children if child.group_lives}
             or process.inherited("GOLDCHASE_ROOM", self._name)
-            or (self.user and self._owns_user and process.user() == self.user.uid)
-        ]
+            or (self._owned_uid is not None and process.user() == self._owned_uid)
+        )
 
     def exists(self, thing: Object) -> bool:
         return objects.exists(thing)

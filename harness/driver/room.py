@@ -25,6 +25,7 @@ from harness.spec.rules import Rule
 FORK_HINT = "A child of fork must end with exit, and not go on round its parent's loop."
 PATIENCE = 1.0  # seconds for a game to quit when its room is closed
 SETTLING_SECONDS = 0.03  # of its own time: ample for a handler, and cheap to lose on a spinner
+ROUND_SECONDS = 0.1  # between looks round the room, while the awaited player is at work
 LAST_LOOKS = 3  # at a sleeping game, since a key may set off what only a later one shows
 QUEUES_IN_USE = 8  # Linux gives a user room for nine queues of the default size.
 
@@ -128,8 +129,12 @@ class Room:
         """
         stopwatch, timeout = clock.Stopwatch(), self._settings.timeout
         held_since: dict[tuple[Link, int], float] = {}
+        itself, last_round = self._host.process(waiting.child.pid), time.monotonic()
         while True:
             yield None
+            if time.monotonic() - last_round < ROUND_SECONDS and clock.is_busy([itself]):
+                continue
+            last_round = time.monotonic()
             processes = self._host.processes()
             self._enforce_limits(waiting, processes)
             self.look_at(waiting)

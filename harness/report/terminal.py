@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from rich import progress
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -35,6 +34,11 @@ def _grid(*headings: str) -> Table:
 def progress_bar(total: int, label: str = "Checking") -> Iterator[Callable[[int], None]]:
     """Yields a function that takes the number of checks done. Shows only on a terminal."""
     console = _console(stderr=True)
+    if not console.is_terminal:
+        yield lambda done: None
+        return
+    from rich import progress  # It is slow to import.
+
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
     with progress.Progress(
         label,
@@ -44,7 +48,6 @@ def progress_bar(total: int, label: str = "Checking") -> Iterator[Callable[[int]
         redirect_stdout=False,
         redirect_stderr=False,
         transient=True,
-        disable=not console.is_terminal,
     ) as bar:
         task = bar.add_task("", total=total)
         shown = 0.0
