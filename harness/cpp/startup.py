@@ -9,6 +9,7 @@ from harness.cpp.sources import MAIN, STRING, Sources, is_header, is_makefile, i
 from harness.driver.game import MAP_NAME
 
 FILE_NAME = re.compile(r"\w[\w .()+-]{0,80}", re.ASCII)
+FIFO_NAME = re.compile(r"[\w.-]*(pipe|fifo)[\w.-]*", re.IGNORECASE)
 MAP_SUFFIXES = {".txt", ".map"}
 MAP_TEXT = re.compile(rb"\s*\d+[^\n]*\n[^\n]*\*")  # the count of gold, then a row with a wall
 PORT = "4242"
@@ -68,7 +69,11 @@ class Startup:
         """The other files that the code names, such as a help text. Old programs are left out."""
         names = self.file_names - self.map_names() - {MAP_NAME}
         files = self._files().items()
-        return {name: data for name, data in files if name in names and data[:4] != b"\x7fELF"}
+        found = {name: data for name, data in files if name in names and data[:4] != b"\x7fELF"}
+        if re.search(r"\b(mkfifo|mknod)", self._code):
+            return found
+        # A FIFO that the student made by hand, for messages from a daemon, cannot be handed in.
+        return dict.fromkeys(filter(FIFO_NAME.fullmatch, names), b"") | found
 
     def own_map(self) -> bytes | None:
         """The map that the student played on."""

@@ -42,6 +42,11 @@ def test_a_file_that_the_game_reads_is_put_in_its_folder(build):
     assert first_notices(built) == ["hjkl"]
 
 
+def test_a_fifo_that_the_student_made_by_hand_can_be_written_to(build):
+    writes = 'if (write(open("/tmp/my_pipe", O_WRONLY), "x", 1) != 1) return 1'
+    assert first_notices(build(COURSE | {"game.cpp": game(writes)})) == []
+
+
 def test_a_daemon_that_is_a_program_of_its_own_is_built_and_may_signal_the_game(build):
     starts = """sigset_t set; sigemptyset(&set); sigaddset(&set, SIGUSR1);
       sigprocmask(SIG_BLOCK, &set, 0);
