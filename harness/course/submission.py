@@ -86,6 +86,8 @@ class _Unpacker:
 
     def opened(self, files: Sequence[File], depth: int) -> list[File]:
         """These files, with each archive replaced by what it holds."""
+        if systems.name_several_students(files):
+            raise Unreadable("It holds several students' work, and is a download of its own.")
         loose, packs = [], []
         for file in files:
             if not archives.is_archive(file):
@@ -225,10 +227,6 @@ def _refuse_duplicates(files: Sequence[File]) -> None:
 def _refuse_what_is_no_game(files: Sequence[File]) -> None:
     if not files:
         raise Unreadable("It holds no files.")
-    if systems.name_several_students(files):
-        raise Unreadable(
-            "It holds the work of several students; grade it as a download of its own."
-        )
     if not any(is_unit(file.path) for file in files):
         names = _some([file.path.name for file in files])
         raise Unreadable(f"It holds no C++ source, only {names}.")

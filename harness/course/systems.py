@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from harness.course.archives import ARCHIVE_SUFFIX, File, Unreadable
+from harness.cpp.sources import is_unit
 
 CANVAS, MOODLE, BLACKBOARD, PLAIN = "Canvas", "Moodle", "Blackboard", "plain"
 
@@ -164,7 +165,8 @@ SYSTEMS: dict[str, System] = {MOODLE: moodle, BLACKBOARD: blackboard, CANVAS: ca
 
 def name_several_students(files: Sequence[File]) -> bool:
     """Whether one student's files are really a course system's download of a class."""
-    names = {part for file in files for part in file.path.parts}
+    work = [f.path for f in files if is_unit(f.path) or ARCHIVE_SUFFIX.search(f.path.name)]
+    names = {part for path in work for part in path.parts}
     ids = {match["id"] for name in names if (match := MOODLE_NAME.fullmatch(name))}
     owners = {match["owner"] for name in names if (match := BLACKBOARD_NAME.fullmatch(name))}
     # Canvas's pattern also fits a dated backup, such as game_2024_11_final.cpp.

@@ -1,6 +1,7 @@
 """Who handed in what."""
 
 import os
+import tarfile
 import tempfile
 import unicodedata
 from pathlib import Path
@@ -217,13 +218,36 @@ def test_an_empty_folder_is_a_student_and_the_instructors_files_are_not(tmp_path
         assert found.unplaced == ["gone"]
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can read anything")
-def test_a_folder_that_cannot_be_read_is_not_an_empty_one(tmp_path):
+def test_a_folder_that_cannot_be_read_is_not_an_empty_one(tmp_path, monkeypatch):
+    def scandir(path, real=os.scandir):
+        if Path(path).name == "src":  # root could read it whatever its mode
+            raise PermissionError(13, "Permission denied")
+        return real(path)
+
     top = write(tmp_path / "class", {"ada/a.cpp": GAME, "ada/src/b.cpp": GAME})
-    (top / "ada/src").chmod(0)
+    monkeypatch.setattr(os, "scandir", scandir)
     with download.opened(top) as found, pytest.raises(Unreadable, match="Permission denied"):
         submission.unpack(found.students["ada"].files, write(tmp_path / "out", {}))
-    (top / "ada/src").chmod(0o700)
+    with pytest.raises(PermissionError), download.opened(top / "ada/src"):
+        pass
+
+
+def test_a_students_link_never_reaches_a_classmate(tmp_path):
+    top = write(tmp_path / "class", {"ada/game.cpp": GAME, "bob/game.cpp": Link("../ada/game.cpp")})
+    with download.opened(top) as found, pytest.raises(Unreadable, match="is a link"):
+        submission.unpack(found.students["bob"].files, tmp_path / "out")
+
+
+def test_an_empty_folder_in_a_tarball_is_a_student(tmp_path):
+    folder = tarfile.TarInfo("bob")
+    folder.type = tarfile.DIRTYPE
+    write(tmp_path, {"a.tgz": tarred([("ada/game.cpp", GAME), (folder, b"")])})
+    with download.opened(tmp_path / "a.tgz") as found:
+        assert list(found.students) == ["ada", "bob"]
+
+
+def test_one_canvas_student_with_one_archive(read):
+    assert read({"ada_101_1_game.zip": b"a"}).files == {"ada_101": {"game.zip": b"a"}}
 
 
 def test_one_students_trouble_in_the_download_stays_theirs(tmp_path):
@@ -232,6 +256,7 @@ def test_one_students_trouble_in_the_download_stays_theirs(tmp_path):
         ("bob/game.cpp", b"spoilt"),
         ("bob/../ada/game.cpp", b"bob's"),
         ("../ada/game.cpp", b"nobody's"),
+        ("ada/game.cpp", b"ada's"),
         ("cy/game.cpp", b"one"),
         ("cy/game.cpp", b"two"),
     ]
@@ -269,6 +294,12 @@ def test_a_download_past_its_limits_is_refused(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(download, limit, 1)
     write(tmp_path, {"a.tgz": tarred({"ada/a.cpp": GAME, "bob/a.cpp": GAME})})
     with pytest.raises(Refusal, match="more than"), download.opened(tmp_path / "a.tgz"):
+        pass
+
+
+def test_so_is_a_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(download, "MOST_FILES", 1)
+    with pytest.raises(Refusal, match="more than"), download.opened(write(tmp_path, {"a/b": ""})):
         pass
 
 

@@ -36,7 +36,7 @@ echo ready && read -r _
 # What Docker leaves to root. Without sys_admin, and in a chroot, nobody can make a namespace.
 CAPABILITIES = """chown dac_override fowner fsetid kill setgid setuid setpcap net_bind_service
     net_raw sys_chroot mknod audit_write setfcap"""
-RUBRIC = 'checks = ["core"]\nload = ["own.py"]\nhidden = ["secret"]\n[marks]\nsecret = 5\n'
+RUBRIC = 'checks = ["core", "live"]\nload = ["own.py"]\nhidden = ["secret"]\n[marks]\nsecret = 5\n'
 OWN = '''
 from harness import MINE, check
 
@@ -124,6 +124,12 @@ def test_a_fault_costs_marks_and_comes_with_a_hint(image):
     tests = image.grade(reference("wraps"))["tests"]
     (edges,) = [test for test in tests if test["name"].startswith("edges:")]
     assert edges["score"] == 0 and "Hint" in edges["output"] and "--source ." in edges["output"]
+
+
+@pytest.mark.parametrize("trait", ["gold:hang", "gold:eat", "gold:fork", "gold:stray-signal"])
+def test_a_game_that_misbehaves_is_graded_and_leaves_nothing(image, trait):
+    assert image.grade(reference(trait))["score"] > 0
+    image.run("! pgrep --uid goldchase --runstates R,S,D,T && ! ls /dev/shm | grep .")
 
 
 def test_neither_the_game_nor_the_compiler_can_reach_the_checks_or_the_results(image):

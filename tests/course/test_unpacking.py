@@ -54,6 +54,8 @@ def unpack(tmp_path):
         {"a.tar.gz": tarred(WORK, "")},
         {"a.zip": tarred(WORK)},
         {"project": zipped(WORK)},
+        {"project": tarred(WORK)},
+        {"project": tarred(WORK, "")},
         {"a.tar.gz": gzip.compress(tarred(WORK))},
         {"a.zip": zipped({"b.tgz": tarred({"c.zip": zipped(WORK)})})},
         {"game.cpp.gz": gzip.compress(GAME), "lib/board.h": b"// board"},
@@ -102,8 +104,10 @@ def test_a_document_is_not_taken_for_an_archive(unpack):
 
 
 def test_archives_that_share_names_are_kept_apart(unpack):
-    files = unpack({"one.zip": zipped({"game.cpp": OLD}), "two.zip": zipped({"game.cpp": NEW})})
-    assert files == {"game.cpp": OLD, "two.zip/game.cpp": NEW}
+    files = unpack(
+        {"one.zip": zipped({"game.cpp": OLD}), "two.zip": zipped({"game.cpp": NEW, "a.h": b""})}
+    )
+    assert files == {"game.cpp": OLD, "two.zip/game.cpp": NEW, "two.zip/a.h": b""}
     assert "There are programs in ./, two.zip/;" in unpack.notes[0]
 
 
@@ -157,16 +161,38 @@ def test_a_plain_folder_keeps_its_numbers(unpack):
     assert unpack(files) == files
 
 
+def test_only_two_programs_or_a_plain_name_make_unlike_files_one(unpack):
+    one, two = b"int one;\nint more;", b"int two;\nint less;"
+    game = {"game.cpp": GAME}
+    assert unpack(game | {"a.cpp": one, "a-1.cpp": two}, renamed=True) == game | {"a.cpp": two}
+    assert unpack(game | {"a-1.h": one, "a-2.h": two}, renamed=True) == game | {"a.h": two}
+    longer = one + b"\n1\n2\n3"
+    assert unpack(game | {"a-1.cpp": one, "a-2.cpp": longer}, renamed=True) == game | {
+        "a.cpp": longer
+    }
+    parts = {"part-1.cpp": GAME, "part-2.cpp": two}
+    assert unpack(parts, renamed=True) == parts
+    assert "game.cpp" in unpack({"game-1.cpp": GAME, "log.txt": b"game-1"}, renamed=True)
+
+
+def test_a_loose_file_corrects_nothing_unless_it_is_later_code_that_differs(unpack):
+    pack = {"a.zip": zipped({"p/game.cpp": OLD, "p/notes.txt": b"1"})}
+    assert unpack(pack | {"game.cpp": NEW}, renamed=True)["p/game.cpp"] == OLD
+    files = unpack(pack | {"game.cpp": OLD, "notes.txt": b"2"}, renamed=True, ordered=True)
+    assert (files["p/notes.txt"], unpack.notes) == (b"1", [])
+
+
 def test_the_later_of_two_archives_counts(unpack):
-    files = {"try.zip": zipped({"a.cpp": OLD}), "final.zip": zipped({"b.cpp": NEW})}
-    files["maps.zip"] = zipped({"map.txt": b""})
-    assert unpack(files, renamed=True, ordered=True) == {"b.cpp": NEW, "map.txt": b""}
+    files = {"try.zip": zipped({"a.cpp": OLD, "a.h": b""}), "final.zip": zipped({"b.cpp": NEW})}
+    files["maps.zip"] = zipped({"map.txt": GAME})
+    assert unpack(files, renamed=True, ordered=True) == {"b.cpp": NEW, "map.txt": GAME}
     assert unpack.notes == ["final.zip counts in place of try.zip."]
 
 
 def test_a_correction_replaces_the_file_in_the_archive_unless_it_is_older(unpack):
     pack, loose = {"a.zip": zipped({"p/game.cpp": OLD})}, {"game.cpp": NEW}
     assert unpack(pack | loose, renamed=True, ordered=True) == {"p/game.cpp": NEW}
+    assert unpack.notes == ["game.cpp counts in place of the one in a.zip."]
     assert unpack(loose | pack, renamed=True, ordered=True) == {"p/game.cpp": OLD}
 
 
@@ -233,6 +259,12 @@ def encrypted():
         ({"a.cpp": Link("b.cpp"), "b.cpp": Link("a.cpp")}, "is a link"),
         ({"a.zip": zipped({"x" * 300 + ".cpp": GAME})}, "cannot be unpacked under that name"),
         ({"a.zip": zipped({"a": b"", "a/game.cpp": GAME})}, "cannot be unpacked under that name"),
+        ({"a.zip": zipped({"ada_1_5_a.zip": b"", "bob_2_6_a.zip": b""})}, "several students"),
+        ({f"A_{n}_assignsubmission_file/a.cpp": GAME for n in "12"}, "several students"),
+        ({f"A_{n}_attempt_2025-03-01-09-00-00_a.cpp": GAME for n in "ab"}, "several students"),
+        ({"game.cpp": GAME, "game.h": Link("../ada/game.h")}, "game.h is a link"),
+        ({f"{n}.txt": b"" for n in range(4)}, "only 0.txt, 1.txt, 2.txt and 1 more"),
+        ({f"{n}.txt": b"" for n in range(3)}, r"only 0.txt, 1.txt, 2.txt\."),
         ({"game.cpp": bytes(9 << 20)}, "8 MB of source"),
         ({"a.zip": nested(5)}, "more than 4 deep"),
         ({"a.zip": zipped({"d/" * 30 + "game.cpp": GAME})}, "more than 30 deep"),
@@ -249,6 +281,28 @@ def test_what_cannot_be_opened_is_refused_by_name(unpack, files, message):
 
 def test_the_stated_depth_itself_is_allowed(unpack):
     assert unpack({"a.zip": nested(4)}) == {"game.cpp": GAME}
+    assert len(unpack({"d/" * 29 + "game.cpp": GAME})) == 1
+
+
+def test_loose_files_and_the_copies_of_links_count_as_files(unpack, monkeypatch):
+    monkeypatch.setattr(submission, "MOST_FILES", 3)
+    three = {"src/a.cpp": GAME, "src/b.h": b"", "src/c.h": b""}
+    assert unpack(three) == three
+    for files in [three | {"d.h": b""}, {"src/a.cpp": GAME, "src/b.h": b"", "to": Link("src")}]:
+        with pytest.raises(Unreadable, match="more than"):
+            unpack(files)
+
+
+def test_numbered_backups_and_pictures_are_not_a_class(unpack):
+    files = {"game_2024_11_a.cpp": GAME, "game_2025_1_b.cpp": GAME}
+    files |= {"map_1_2_a.txt": b"", "shot_3_4_b.png": b""}
+    assert unpack(files) == files
+
+
+def test_odd_members_do_no_harm(unpack):
+    members = [("/", b""), ("..", b"up"), ("game.cpp", GAME), ("link", Link("game.cpp"))]
+    files = unpack({"a.zip": zipped([*members, ("link/x", b"")])})
+    assert files == {"_": b"up", "game.cpp": GAME, "link/x": b""}
 
 
 @pytest.mark.parametrize(
@@ -291,3 +345,9 @@ def test_damage_anywhere_is_a_refusal_and_never_a_crash(packed, data):
         except Unreadable:
             return
     assert any(name.endswith(".cpp") for name in files)
+
+
+def test_a_link_at_the_top_of_one_submission_is_not_followed_either(tmp_path):
+    write(tmp_path, {"hidden.py": "secret"})
+    files, _ = unpack_in(tmp_path, {"game.cpp": GAME, "peek": Link(tmp_path / "hidden.py")})
+    assert files == {"game.cpp": GAME}
