@@ -11,6 +11,7 @@ from harness.report.files import FORMATS
 from harness.spec.failure import Refusal
 
 HEAD_SIZE = 4096
+STDOUT = 1
 
 
 def check_paths(reports: Mapping[str, Path], inputs: Iterable[str]) -> None:
@@ -46,6 +47,11 @@ def write_whole(path: Path, data: bytes) -> None:
     if _is_stream(path):
         with path.open("ab") as stream:
             stream.write(data)
+            stream.flush()
+            # If standard output is this same file, what is printed next must come after.
+            with suppress(OSError):
+                if os.path.sameopenfile(stream.fileno(), STDOUT):
+                    os.lseek(STDOUT, 0, os.SEEK_END)
         return
     path = Path(os.path.realpath(path))  # A link to the file stays a link.
     draft = _draft_for(path)

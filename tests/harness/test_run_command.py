@@ -13,7 +13,7 @@ import pytest
 
 from harness import Game
 from harness.checks.registry import CHECKS
-from tests.harness.support import BUNDLED, grade, having, run
+from tests.harness.support import BUNDLED, HARNESS, grade, having, run
 
 ROOT = Path(__file__).parent.parent.parent
 
@@ -89,6 +89,13 @@ def test_a_report_that_cannot_be_written_costs_no_other(tmp_path):
     assert (tmp_path / "out.csv").read_text("utf-8-sig").startswith(
         "name,"
     ) and "Score" in done.stdout
+
+
+def test_a_report_can_share_a_file_with_standard_output(tmp_path):
+    with (tmp_path / "log").open("w") as log:
+        subprocess.run([*HARNESS, "--checks", "start", "--csv", "/dev/stdout"], stdout=log)
+    text = (tmp_path / "log").read_text("utf-8-sig")
+    assert text.startswith("name,score") and "Score 1 of 1" in text
 
 
 def test_paths_in_a_command_are_pinned_and_plain_words_are_not(tmp_path, monkeypatch):
