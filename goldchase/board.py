@@ -56,6 +56,16 @@ class Area(NamedTuple):
         row, col = divmod(square, cols)
         return self.top <= row <= self.bottom and self.left <= col <= self.right
 
+    def beyond(self, square: int, direction: Direction, cols: int) -> "Area":
+        """The part of it that lies further in a direction than a square does."""
+        row, col = divmod(square, cols)
+        return Area(
+            top=max(self.top, row + 1) if direction == DOWN else self.top,
+            bottom=min(self.bottom, row - 1) if direction == UP else self.bottom,
+            left=max(self.left, col + 1) if direction == RIGHT else self.left,
+            right=min(self.right, col - 1) if direction == LEFT else self.right,
+        )
+
 
 def neighbour(square: int, direction: Direction, rows: int, cols: int) -> int:
     """The next square in a direction, or NOWHERE past the edge."""
@@ -64,9 +74,11 @@ def neighbour(square: int, direction: Direction, rows: int, cols: int) -> int:
 
 
 def bearing(square: int, other: int, cols: int) -> Direction:
-    """Which of the eight ways `other` lies from `square`, as -1, 0 or 1 rows and columns."""
+    """The main direction in which `other` lies. Maps are wide, so a row counts as three columns."""
     (row, col), (other_row, other_col) = divmod(square, cols), divmod(other, cols)
-    return (other_row > row) - (other_row < row), (other_col > col) - (other_col < col)
+    if abs(other_col - col) >= 3 * abs(other_row - row):
+        return RIGHT if other_col > col else LEFT
+    return DOWN if other_row > row else UP
 
 
 def gold_squares(board: Sequence[int]) -> Iterator[int]:

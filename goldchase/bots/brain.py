@@ -31,9 +31,9 @@ class Skill(NamedTuple):
     """One way of playing."""
 
     react: Pause
-    """When a round of a match starts, and when somebody else finds or steals the real gold."""
+    """When a round of a match starts, and when the real gold is found or stolen."""
     think: Pause
-    """After finding gold of either kind, and after stealing it."""
+    """After finding fool's gold in a match, as a person needs to take in the clue."""
     turn: Pause
     """At each corner, in a match."""
     free_step: Pause
@@ -44,12 +44,29 @@ class Skill(NamedTuple):
 
 
 SKILLS = {
-    "easy": Skill((0.9, 1.6), (0.9, 1.6), (0.35, 0.8), (0.2, 0.36), reads_clues=False, plans=False),
+    "easy": Skill(
+        react=(0.9, 1.6),
+        think=(1.6, 2.6),
+        turn=(0.4, 0.9),
+        free_step=(0.2, 0.36),
+        reads_clues=False,
+        plans=False,
+    ),
     "normal": Skill(
-        (0.3, 0.6), (0.4, 0.8), (0.1, 0.3), (0.11, 0.21), reads_clues=True, plans=False
+        react=(0.45, 0.8),
+        think=(1.0, 1.6),
+        turn=(0.15, 0.4),
+        free_step=(0.11, 0.21),
+        reads_clues=True,
+        plans=False,
     ),
     "hard": Skill(
-        (0.2, 0.35), (0.3, 0.5), (0.05, 0.18), (0.08, 0.13), reads_clues=True, plans=True
+        react=(0.3, 0.5),
+        think=(0.8, 1.2),
+        turn=(0.1, 0.25),
+        free_step=(0.08, 0.13),
+        reads_clues=True,
+        plans=True,
     ),
 }
 
@@ -107,7 +124,7 @@ class Brain:
         if not view.match:
             self._pause(now, skill.free_step)
         if self._path and self._board[self._path.pop()] & FOOL and not view.carrier:
-            self._pause(now, skill.think)
+            self._pause(now, skill.think if view.match else skill.react)
             self._path, self._heading = [], None
         return way
 
@@ -133,8 +150,8 @@ class Brain:
             else:
                 self._pause(now, FREE_START)
         elif view.carrier != self._carrier:
-            concerns_us = view.number in (view.carrier, self._carrier)
-            self._pause(now, skill.think if concerns_us else skill.react)
+            self._paused_until = now  # What it took for fool's gold may have been the real one.
+            self._pause(now, skill.react)
         else:
             return
         self._deal, self._carrier = view.deal, view.carrier

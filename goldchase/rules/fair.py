@@ -14,10 +14,15 @@ from goldchase.board import WAYS, Grid, Layout, neighbour
 PIECES = 12
 """A match hides this many where the floor allows. With few, clues are worth little."""
 FLOOR_PER_PIECE = 20
-CARRY = 20
-"""The pieces lie about this many steps from an exit, so that every map has a like chase."""
+CARRY = 0.38
+"""How far the pieces lie from an exit, as a share of the average distance across the map. It
+gives a chaser much the same chance on a small map as on a large one."""
 CARRY_SHARE = 0.6
-"""They are drawn from this share of the floor: the squares that come nearest to `CARRY`."""
+"""The pieces are drawn from this share of the floor: the squares that come nearest to `CARRY`."""
+SPREAD = 8
+"""Each piece is the loneliest of this many draws."""
+RUN_UP = 15
+"""Starts with no piece within this many steps are preferred."""
 
 _MEASURABLE_FLOOR = 10_000
 """A larger map takes too long to measure, so there the players start side by side."""
@@ -40,10 +45,7 @@ def place(layout: Layout, players: int, random: Random) -> tuple[list[int], list
         drawn = random.sample(floor, count + len(starts))
         pieces = [square for square in drawn if square not in starts][:count]
         return pieces, (starts * players)[:players]
-    to_exit = paths.Distances(grid, layout.exits)
-    spots = random.sample(floor, len(floor))
-    spots.sort(key=lambda square: abs(to_exit[square] - CARRY))
-    pieces = random.sample(spots[: max(count, int(len(spots) * CARRY_SHARE))], count)
+    pieces = _hide(layout, grid, count, random)
     free = sorted(set(floor) - set(pieces))
     if len(free) <= players:
         return pieces, (free * players)[:players]
@@ -54,6 +56,27 @@ def place(layout: Layout, players: int, random: Random) -> tuple[list[int], list
     ]
     best = min((random.sample(tried, players) for _ in range(_SETS_TRIED)), key=_unfairness)
     return pieces, [start.square for start in best]
+
+
+def _hide(layout: Layout, grid: Grid, count: int, random: Random) -> list[int]:
+    floor, cols = layout.region, layout.cols
+    probes = [paths.Distances(grid, [random.choice(floor)]) for _ in range(4)]
+    across = [probe[random.choice(floor)] for probe in probes for _ in range(25)]
+    carry, to_exit = CARRY * sum(across) / len(across), paths.Distances(grid, layout.exits)
+    spots = random.sample(floor, len(floor))
+    spots.sort(key=lambda square: abs(to_exit[square] - carry))
+    spots = spots[: max(count, int(len(spots) * CARRY_SHARE))]
+    random.shuffle(spots)
+    pieces: list[int] = []
+
+    def loneliness(square: int) -> int:
+        row, col = divmod(square, cols)
+        return min((abs(p // cols - row) + abs(p % cols - col) for p in pieces), default=0)
+
+    while len(pieces) < min(count, PIECES):
+        pieces.append(max(random.sample(spots, min(SPREAD, len(spots))), key=loneliness))
+        spots.remove(pieces[-1])
+    return pieces + spots[: count - len(pieces)]
 
 
 def _piece_count(layout: Layout) -> int:
@@ -73,7 +96,9 @@ def _unfairness(starts: Sequence[_Start]) -> float:
                 firsts[player] += 1 / steps.count(nearest)
     first_clue = [min(start.to_pieces) for start in starts]
     average = [sum(start.to_pieces) / len(start.to_pieces) for start in starts]
-    return 4 * _spread(firsts) + _spread(first_clue) + _spread(average)
+    return (
+        4 * _spread(firsts) + _spread(first_clue) + 3 * _spread(average) - RUN_UP * min(first_clue)
+    )
 
 
 def _spread(values: Sequence[float]) -> float:

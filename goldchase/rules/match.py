@@ -12,15 +12,15 @@ passed. So no process is the host, and any of them may die.
 
 from typing import Any
 
-from goldchase.board import NOWHERE, SEATS, Area, Direction, bearing
+from goldchase.board import DOWN, LEFT, NOWHERE, RIGHT, SEATS, UP, Area, Direction, bearing
 from goldchase.rules import base, free_play
 from goldchase.rules.base import Game, Outcome, tell
 from goldchase.state import EVERYONE, NOBODY, Match, Notice, Occupant, State, Status, Story
 
 # All in seconds.
 STEP = 1 / 12
-CARRIER_STEP = STEP / 0.65
-STUN = 2.0
+CARRIER_STEP = STEP / 0.6
+STUN = 1.5
 COUNTDOWN = 3.0
 RESULT = 3.5
 """How long a round's result is shown."""
@@ -33,16 +33,7 @@ _LATENESS = 0.02
 """A step that is at most this late counts as on time, so a slower machine loses no ground."""
 _REMEMBERED = 10
 """How many of those who have left keep their wins."""
-_BEARINGS = {
-    (-1, -1): "up and to the left",
-    (-1, 0): "straight up",
-    (-1, 1): "up and to the right",
-    (0, -1): "straight to the left",
-    (0, 1): "straight to the right",
-    (1, -1): "down and to the left",
-    (1, 0): "straight down",
-    (1, 1): "down and to the right",
-}
+_CLUES = {UP: "further up", DOWN: "further down", LEFT: "to the left", RIGHT: "to the right"}
 
 
 def open_lobby(game: Game, seat: int) -> Outcome:
@@ -171,7 +162,9 @@ def _start_round(game: Game, state: State, number: int, starts_at: float) -> Out
     deal = game.dealer.deal(status.deals + 1, fair_to=SEATS - status.seats.count(None))
     state = base.start_round(State(status, next_steps=(starts_at,) * SEATS), deal, number)
     state = _with_match(state, phase="round", deadline=None, starts_at=starts_at, story=Story())
-    return Outcome(state, [Notice(EVERYONE, f"Round {number}: find the real gold.")], deal.board)
+    return Outcome(
+        state, [Notice(EVERYONE, f"Round {number} is dealt. Find the real gold!")], deal.board
+    )
 
 
 def _end_round(game: Game, won: Outcome, seat: int) -> Outcome:
@@ -195,16 +188,10 @@ def _give_clue(game: Game, state: State, seat: int) -> Outcome:
     if status.gold == NOWHERE:
         return Outcome(state)
     square = state.squares[seat]
-    row, col = divmod(square, layout.cols)
-    down, right = bearing(square, status.gold, layout.cols)
+    way = bearing(square, status.gold, layout.cols)
     known = status.occupant(seat).clue or Area(0, layout.rows - 1, 0, layout.cols - 1)
-    clue = Area(
-        top=max(known.top, row + down) if down >= 0 else known.top,
-        bottom=min(known.bottom, row + down) if down <= 0 else known.bottom,
-        left=max(known.left, col + right) if right >= 0 else known.left,
-        right=min(known.right, col + right) if right <= 0 else known.right,
-    )
-    words = f"Fool's gold! The real gold lies {_BEARINGS[down, right]}."
+    clue = known.beyond(square, way, layout.cols)
+    words = f"Fool's gold! The real gold lies {_CLUES[way]}."
     return Outcome(state.with_occupant(seat, clue=clue), tell(status.who(seat), words))
 
 

@@ -2,10 +2,12 @@
 
 import itertools
 import signal
+from math import inf
 
 import pytest
 
 from goldchase.board import GOLD
+from goldchase.rules import match
 from tests.support.puppet import ARM, Trap
 from tests.support.rooms import audit, eventually, leftovers, status_of
 from tests.support.seeded import Script
@@ -90,6 +92,77 @@ def test_playing(room, puppet, path):
         victim.kill()
         carries_on(room, survivor, puppet)
         return not lived
+
+    every_step(scenario)
+
+
+@pytest.fixture
+def pace(monkeypatch):
+    """Sets the waits of a match, for the players that are forked from now on. They start at 0."""
+
+    def pace(**seconds):
+        for name, value in seconds.items():
+            monkeypatch.setattr(match, name, value)
+
+    pace(STEP=0, CARRIER_STEP=0, COUNTDOWN=0, RESULT=0, STUN=0)
+    return pace
+
+
+def in_round(script):
+    script.start_match()
+    return script
+
+
+MATCH_PATHS = {
+    # The wins needed, the survivor's keys and then the victim's. It dies during its last one.
+    "starting the countdown": lambda script: (5, "r", "r"),
+    "a clue": lambda script: (5, "", in_round(script).take_fools_gold(2)),
+    "a steal": lambda script: (5, in_round(script).take_gold(1), script.walk(2, script.square(1))),
+    "a win and the next deal": lambda script: (5, "", in_round(script).win(2)),
+    "the last win": lambda script: (1, "", in_round(script).win(2)),
+    "the rematch": lambda script: (1, in_round(script).win(1) + "r", "r"),
+    "quitting with the gold": lambda script: (5, "", in_round(script).take_gold(2) + "Q"),
+}
+
+
+@pytest.mark.parametrize("path", MATCH_PATHS)
+def test_playing_a_match(room, puppet, pace, path):
+    wins, survivors_keys, keys = MATCH_PATHS[path](Script("tiny", 3, players=2, wins=5))
+    pace(STUN=inf if path == "a steal" else 0)
+
+    def scenario(step):
+        survivor, victim = puppet("tiny", "--seed=3", f"--wins={wins}"), puppet(trap=Trap(step))
+        if path != "starting the countdown":
+            survivor.play("r"), victim.play("r")
+        survivor.play(survivors_keys), victim.play(keys[:-1])
+        lived = victim.play(ARM + keys[-1]) or victim.status == 0
+        victim.kill()
+        # Whatever was half done, the survivor is alone, and not left waiting for anybody.
+        survivor.expect(lambda seen: seen.players == [1])
+        survivor.play("r")
+        seen = survivor.expect(lambda seen: seen.phase == "round")
+        assert seen.board == audit(room)[1]
+        assert survivor.quit() == 0 and not leftovers(room)
+        return not lived
+
+    every_step(scenario)
+
+
+@pytest.mark.parametrize("phase", ["lobby", "round"])
+def test_joining_a_lobby_or_a_countdown(room, puppet, pace, phase):
+    pace(COUNTDOWN=999)
+
+    def scenario(step):
+        survivor = puppet(*GAME, "--match")
+        survivor.play("r" * (phase == "round"))
+        victim = puppet(trap=Trap(step, armed=True), wait=False)
+        died = not victim.joined()
+        assert victim.kill() == -signal.SIGKILL
+        eventually(lambda: len(status_of(room).tokens) == 1, "the seat to be freed")
+        board = audit(room)[1]
+        survivor.expect(lambda seen: (seen.phase, seen.players, seen.board) == (phase, [1], board))
+        assert survivor.quit() == 0 and not leftovers(room)
+        return died
 
     every_step(scenario)
 

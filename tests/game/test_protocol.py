@@ -1,5 +1,6 @@
 """The game as a test driver sees it, with its exact counters."""
 
+import time
 import zlib
 
 import pytest
@@ -172,6 +173,24 @@ def test_a_spectator_takes_no_seat_and_sees_all_gold_alike(drive):
     player, spectator = drive("tiny"), drive("--watch")
     assert spectator.first_board == player.first_board.replace(bytes([GOLD]), bytes([FOOL]))
     assert spectator.press("hjklbhi\n") == player.press() == (0, 0)
+
+
+def test_the_screens_own_keys_mean_nothing_to_a_driver(drive):
+    assert drive("caverns").press("gGfnti+-=_ HJKLWASDRyMB") == (0, 0)
+
+
+def test_in_a_match_every_step_is_taken_but_none_before_its_time(drive, map_file):
+    player = drive(map_file(1, "  "), "--wins=1")
+    assert player.first_board == b"\0\0" and player.press("hl") == (0, 0)
+    asked = time.monotonic()
+    assert player.press("r") == (1, 1)
+    there, back = ("l", "h") if player.last.board[0] == 1 else ("h", "l")
+    assert player.press(there) == (1, 1)
+    assert time.monotonic() - asked >= 3
+    assert player.press((back + there) * 3) == (6, 0)
+    assert time.monotonic() - asked >= 3 + 6 / 8
+    player.press(there)
+    assert player.notices[-2:] == ["You Won!", "You take the match! Press r for a rematch."]
 
 
 def test_curses_is_not_imported(drive, tmp_path):

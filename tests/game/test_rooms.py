@@ -66,6 +66,50 @@ def test_asking_for_another_game_is_refused(drive, refusal, arguments, words):
     assert player.press() == (0, 0)
 
 
+def test_a_joiner_can_call_a_match_but_not_change_one_that_is_under_way(room, drive, refusal):
+    first = drive("tiny")
+    second = drive("--wins=3", "--skill=easy")
+    assert (status_of(room).match.wins_needed, status_of(room).skill) == (3, "easy")
+    first.press("r"), second.press("r")
+    assert "a match to 3; leave out --wins" in refusal("--wins=4")
+    assert "another map" in refusal("random")
+    assert drive("--match").cols == 11
+
+
+def test_a_match_needs_a_map_that_can_be_won(refusal, map_file):
+    assert "gold and an exit" in refusal(map_file(0, "  "), "--match")
+
+
+@posix
+@pytest.mark.parametrize("limit", [8, 12, 20, 28])
+def test_too_few_descriptors_get_one_line_and_leave_nothing(room, limit):
+    script = f'exec 3</dev/null 4>/dev/null; ulimit -n {limit}; exec "$@"'
+    command = ["sh", "-c", script, "sh", *GOLDCHASE, "--renderer=test"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n"), "ulimit" in done.stderr) == (1, 1, True)
+    assert not leftovers(room)
+
+
+CROWDED = """
+import os, resource
+from goldchase.render.test_map import TestMap
+
+resource.setrlimit(resource.RLIMIT_NOFILE, (2000, 2000))
+while os.open(os.devnull, os.O_RDONLY) < 1100:
+    pass
+"""
+
+
+@linux
+def test_descriptors_above_1024_work(drive, tmp_path):
+    (tmp_path / "crowded.py").write_text(CROWDED)
+    other, crowded = drive("tiny"), drive("--renderer=crowded:TestMap", cwd=tmp_path)
+    other.process.kill(), other.wait()
+    assert crowded.press() == (1, 0)
+    crowded.press("Q")
+    assert crowded.wait() == (0, "")
+
+
 @posix
 def test_a_fifo_is_read_once_and_never_by_a_joiner(launch, drive, tmp_path):
     os.mkfifo(fifo := tmp_path / "map")

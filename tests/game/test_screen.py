@@ -59,6 +59,21 @@ def test_two_people_play_rounds_against_each_other(terminal):
         assert (player.wait(), player.restored) == (0, True)
 
 
+def test_joins_and_quits_show_and_those_of_one_name_are_told_apart(terminal):
+    first, second = terminal("tiny", "--name=ann"), terminal("--name=ann")
+    first.expect("ann 2 joined.")
+    second.send("Q")
+    first.expect("ann 2 left.")
+
+
+def test_the_panels_stay_by_the_map_in_a_large_window(terminal):
+    pty = terminal("caverns", "--name=ann", rows=60, cols=200)
+    roster, status = (
+        next(n for n, line in enumerate(pty.lines) if w in line) for w in ("ann", "Round")
+    )
+    assert (status - roster, pty.lines[roster].index("1 ann")) == (19, 60)
+
+
 def test_walls_are_joined_and_exits_marked(terminal, map_file):
     pty = terminal(map_file(0, "*** ****", "*      *", "* *    *", "*      *", "********", "*" * 8))
     board = [line.strip().replace("1", " ") for line in pty.lines[TOP : TOP + 6]]

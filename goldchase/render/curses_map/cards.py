@@ -59,6 +59,9 @@ def _paint_box(
     border = terminal.style("gold")
     top = frame.field_row + (frame.field_rows - len(lines) - 2) // 2
     left = frame.left + (frame.cols - columns - 4) // 2
+    margin = min(left, 1)
+    for row in range(top, top + len(lines) + 2):
+        terminal.paint(row, left - margin, " " * (columns + 4 + 2 * margin))
     terminal.paint(top, left, corners[0] + across * (columns + 2) + corners[1], border)
     title = f" {clip(harmless(title), columns - 2)} "
     terminal.put(top, left + 2 + (columns - width(title)) // 2, title, terminal.badge("gold"))
@@ -126,7 +129,7 @@ class _Card:
     def _story(self) -> list[Line]:
         """How the round was won, and how near a loser came."""
         view, story = self._view, self._match.story
-        winner, seconds = view.call(view.last_winner), f"{story.seconds:.1f} s"
+        winner, seconds = view.call(view.last_winner), f"{story.seconds:.1f}s"
         finder = "You" if view.is_us(story.finder) else view.call(story.finder)
         if story.finder != view.last_winner:
             how = "stole it and got out" if story.steals else "got it out"

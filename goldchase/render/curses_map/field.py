@@ -99,6 +99,12 @@ class Field:
             return self._y + row, self._x + col
         return None
 
+    def bits_at(self, y: int, x: int) -> int | None:
+        """The board's byte that is shown at a row and column of the screen, if one is."""
+        if 0 <= y - self._y < self._height and 0 <= x - self._x < self._width:
+            return self._board[(self.top + y - self._y) * self._cols + self.left + x - self._x]
+        return None
+
     def out_of_view(self, squares: Iterable[int]) -> Counter[Direction]:
         """How many of these squares lie above the view, below it, and level with it either side."""
         found: Counter[Direction] = Counter()

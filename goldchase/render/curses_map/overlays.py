@@ -2,7 +2,7 @@
 
 from random import Random
 
-from goldchase.board import DOWN, LEFT, NOWHERE, RIGHT, UP
+from goldchase.board import DOWN, LEFT, NOWHERE, RIGHT, UP, WALL
 from goldchase.render.curses_map import cards, situation
 from goldchase.render.curses_map.field import COLOURS, Field
 from goldchase.render.curses_map.frame import Frame
@@ -61,16 +61,23 @@ def _count(terminal: Terminal, frame: Frame, count: int, avoid: tuple[int, int] 
 def _point_at(
     terminal: Terminal, field: Field, frame: Frame, place: tuple[int, int], colour: str
 ) -> None:
-    """Arrows from three sides, and a label where there is room for it."""
-    (row, col), arrows = place, field.arrows
-    style = terminal.style(colour, bold=True)
-    for offset, way in ((-4, RIGHT), (-2, RIGHT), (2, LEFT), (4, LEFT)):
-        terminal.paint(row, col + offset, arrows[way], style)
-    side, way = (-1, DOWN) if row - 2 >= frame.field_row else (1, UP)
-    if row + 2 * side < frame.status_row:
-        terminal.paint(row + side, col, arrows[way], style)
-        label_col = max(0, min(col - 2, terminal.cols - 5))
-        terminal.paint(row + 2 * side, label_col, " YOU ", terminal.badge(colour))
+    """Arrows on the floor to either side, and a label above or below, wherever it hides least."""
+    (row, col), style = place, terminal.style(colour, bold=True)
+    for offset, way in ((-3, RIGHT), (-2, RIGHT), (2, LEFT), (3, LEFT)):
+        if field.bits_at(row, col + offset) == 0:
+            terminal.paint(row, col + offset, field.arrows[way], style)
+    label = " YOU "
+    left = max(0, min(col - len(label) // 2, terminal.cols - len(label)))
+
+    def hidden(side: int) -> int:
+        under = (field.bits_at(row + 2 * side, at) or 0 for at in range(left, left + len(label)))
+        return sum(bool(bits & ~WALL) for bits in under)
+
+    sides = [side for side in (-1, 1) if frame.field_row <= row + 2 * side < frame.status_row]
+    if sides:
+        side = min(sides, key=hidden)
+        terminal.paint(row + side, col, field.arrows[DOWN if side < 0 else UP], style)
+        terminal.paint(row + 2 * side, left, label, terminal.badge(colour))
 
 
 def _rain_gold(terminal: Terminal, frame: Frame, progress: float) -> None:

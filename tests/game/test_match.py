@@ -1,0 +1,283 @@
+"""The rules of a match, on paper."""
+
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from goldchase import paths, rules
+from goldchase.board import DOWN, FOOL, LEFT, NOWHERE, RIGHT, UP, WAYS, Grid, gold_squares, survey
+from goldchase.generate import random_map
+from goldchase.rules import match
+from goldchase.state import NOBODY
+from goldchase.view import Message, View
+from tests.support.rooms import check_invariants
+from tests.support.seeded import Script
+
+
+def field(rows, cols, gold=1):
+    return survey(bytes(rows * cols), cols, gold)
+
+
+def playing(layout="tiny", players=2, wins=5, seed=1, **options):
+    """A match whose first countdown has just ended."""
+    script = Script(layout, seed, players, wins, **options)
+    script.start_match()
+    script.wait(match.COUNTDOWN)
+    return script
+
+
+def chase(*squares):
+    """One row of floor, on which player 1 carries the real gold."""
+    script = playing(field(1, 40), len(squares))
+    script.arrange(*squares, gold=NOWHERE, carrier=0)
+    return script
+
+
+def steps_in(script, seconds, player=1):
+    """How many steps come of pressing a key every 5 ms, to and fro."""
+    taken = 0
+    for _ in range(int(seconds / 0.005)):
+        before = script.square(player)
+        script.move(player, (LEFT, RIGHT)[taken % 2])
+        taken += script.square(player) != before
+        script.now += 0.005
+    return taken
+
+
+def wins(script):
+    return [seat.wins for seat in script.status.seats if seat]
+
+
+def test_the_lobby_has_an_empty_board_and_forgets_the_wins_of_free_play():
+    script = Script("tiny", 1, players=2)
+    script.win(1)
+    script.apply(match.open_lobby(script.game, 1))
+    assert (script.board, wins(script)) == (script.layout.walls, [0, 0])
+    assert (script.move(1, UP), script.status.match.deadline) == ((), None)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [field(2, 2, gold=0), survey(b"\x20" * 4 + b"\0" * 2 + b"\x20" * 6, 4, 1)._replace(exits=())],
+)
+def test_no_match_is_called_on_a_map_that_cannot_be_won(layout):
+    script = Script(layout, 1)
+    assert match.open_lobby(script.game, 0).state is script.state
+
+
+def test_it_starts_when_every_person_is_ready_and_nobody_moves_in_the_countdown():
+    script = Script(field(5, 5), 1, players=2, wins=5)
+    script.join(bot=True)
+    script.ready(1), script.wait(1)
+    assert script.status.match.phase == "lobby"
+    script.ready(2), script.wait(0)
+    assert (script.status.round, NOWHERE in script.state.squares[:3]) == (1, False)
+    start = script.now + 3
+    script.wait(2.99)
+    for way in WAYS:
+        outcome = rules.move(way, script.game, 0)
+        assert (outcome.state, outcome.retry_at) == (script.state, start)
+
+
+def test_somebody_who_never_gets_ready_holds_the_others_up_only_for_a_while():
+    script = Script("tiny", 1, players=3, wins=5)
+    script.ready(1), script.wait(10), script.ready(2), script.wait(match.READY_WAIT - 10.1)
+    assert script.status.match.phase == "lobby"
+    script.wait(0.2)
+    assert script.status.match.phase == "round"
+
+
+@pytest.mark.parametrize(("leaver", "phase"), [(2, "round"), (1, "lobby")])
+def test_leaving_the_lobby_starts_the_match_or_calls_it_off(leaver, phase):
+    script = Script("tiny", 1, players=2, wins=5)
+    script.ready(1), script.leave(leaver), script.wait(0 if phase == "round" else 99)
+    assert script.status.match.phase == phase
+
+
+def test_no_key_rate_beats_the_pace_and_the_carrier_is_slower():
+    script = chase(10, 30)
+    assert steps_in(script, 10, player=2) in (120, 121)
+    assert 65 <= steps_in(script, 10, player=1) <= 85
+
+
+def test_standing_still_saves_up_no_steps_and_a_wall_costs_none():
+    script = chase(10, 30)
+    script.wait(60)
+    script.move(2, UP)
+    assert steps_in(script, 0.08, player=2) == 1
+
+
+def test_stepping_on_the_carrier_steals_and_stuns():
+    script = chase(10, 11)
+    notices = script.move(2, LEFT)
+    assert Message(notices[1]) == "Player 2 stole the real gold from Player 1!"
+    assert (script.status.carrier, script.status.seats[1].steals) == (1, 1)
+    assert steps_in(script, match.STUN - 0.01) == 0
+    assert steps_in(script, 0.05) == 1
+
+
+def test_everyone_learns_who_has_the_real_gold():
+    script = playing(players=3)
+    script.take_gold(2)
+    told = {notice.to & 0b100111 for notice in script.last_notices}
+    assert (told, script.status.seats[1].finds) == ({0b010, 0b100101}, 1)
+
+
+@pytest.mark.parametrize(
+    ("gold", "words"),
+    [(42, "to the left"), (58, "to the right"), (8, "further up"), (92, "further down")],
+)
+def test_fools_gold_tells_its_finder_alone_the_way(gold, words):
+    script = playing(field(5, 20))
+    script.arrange(49, 0, gold=gold, fools=1)
+    script.board[50] = FOOL
+    (notice,) = script.move(1, RIGHT)
+    assert (notice.to, notice.text) == (1, f"Fool's gold! The real gold lies {words}.")
+    own, other = (seat.clue for seat in script.status.seats[:2])
+    assert own.holds(gold, 20) and not own.holds(100 - gold, 20) and other is None
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_following_the_clues_leads_to_the_real_gold(seed):
+    script, view = playing("caverns", seed=seed), View()
+    view.introduce(script.setup, 0, script.status.seats[0].token)
+    while script.status.carrier == NOBODY:
+        view.update(script.state, script.board, 78)
+        suspects = [square for square in gold_squares(script.board) if view.may_be_real(square, 78)]
+        assert script.status.gold in suspects
+        script.walk(1, *suspects)
+
+
+def test_rounds_follow_by_themselves_until_the_match_is_won_and_then_comes_a_rematch():
+    script = playing(wins=2)
+    for number, winner in enumerate((1, 2, 2), 1):
+        assert (script.status.round, script.status.match.phase) == (number, "round")
+        script.win(winner)
+        assert script.ready(1) and not script.move(3 - winner, UP) if number < 3 else True
+        script.wait(match.RESULT)
+    assert (script.status.match.phase, wins(script)) == ("over", [1, 2])
+    script.wait(999)
+    assert script.status.match.phase == "over"
+    script.start_match()
+    assert (script.status.round, wins(script), script.status.match.wins_needed) == (1, [0, 0], 2)
+
+
+def test_free_play_and_the_wins_needed_can_be_chosen_only_between_matches():
+    script = playing(wins=1)
+    assert match.close_lobby(script.game, 0).state is script.state
+    assert match.set_wins(3, script.game, 0).state is script.state
+    script.win(1)
+    script.apply(match.close_lobby(script.game, 0))
+    check_invariants(script.setup, script.state, script.board)
+    assert (script.status.match, script.status.round, wins(script)) == (None, 1, [0, 0])
+
+
+def test_a_newcomer_plays_from_the_next_round_unless_the_countdown_has_only_begun():
+    script = Script("tiny", 1, wins=5)
+    script.start_match()
+    starts_at = script.status.match.starts_at
+    script.wait(1), script.join(), script.wait(1), script.join()
+    assert (script.square(2) != NOWHERE, script.square(3)) == (True, NOWHERE)
+    assert script.status.match.starts_at == starts_at
+    script.win(1), script.wait(match.RESULT)
+    assert script.square(3) != NOWHERE
+
+
+def test_a_newcomer_does_not_wait_long_for_players_who_have_stopped():
+    script = chase(10, 30)
+    script.join()
+    script.wait(match.IDLE_WAIT - 1), script.move(2, LEFT), script.wait(match.IDLE_WAIT - 1)
+    assert script.square(3) == NOWHERE
+    script.wait(1.1)
+    assert (script.square(3) != NOWHERE, script.status.round) == (True, 1)
+
+
+def test_a_round_that_all_its_players_have_left_is_dealt_again_at_once():
+    script = playing(players=1)
+    script.join(), script.leave(1), script.wait(0)
+    assert script.square(2) != NOWHERE
+
+
+def test_coming_back_under_the_same_name_keeps_the_wins_until_the_next_match():
+    script = playing(wins=2)
+    script.win(2), script.leave(2)
+    script.join(name="somebody else"), script.join(name="p2"), script.join(name="p2")
+    assert wins(script) == [0, 0, 1, 0]
+    script.leave(3), script.wait(match.RESULT), script.win(1), script.wait(match.RESULT)
+    script.win(1), script.start_match(), script.join(name="p2")
+    assert wins(script) == [0] * 4
+
+
+def test_dropped_gold_is_known_to_everyone():
+    script = chase(10, 30)
+    script.leave(1)
+    assert [script.status.seats[1].clue.holds(square, 40) for square in (9, 10, 11)] == [0, 1, 0]
+
+
+def test_random_maps_change_with_each_round_and_follow_the_seed():
+    def walls():
+        script = playing(random_map(18, 78, Random(1)), random_maps=True)
+        first = script.layout.walls
+        script.win(1), script.wait(match.RESULT)
+        return first, script.layout.walls
+
+    assert walls() == walls() and len(set(walls())) == 2
+
+
+@pytest.mark.parametrize("name", ["caverns", "maze", "arena"])
+def test_two_players_each_reach_about_half_of_the_pieces_first(name):
+    for seed in range(8):
+        script = playing(name, seed=seed)
+        grid = Grid(script.layout.walls, script.layout.cols)
+        one, two = (paths.Distances(grid, [script.square(player)]) for player in (1, 2))
+        leads = [two[piece] - one[piece] for piece in gold_squares(script.board)]
+        assert abs(sum(lead > 0 for lead in leads) - sum(lead < 0 for lead in leads)) <= 2
+        assert abs(sum(leads)) / len(leads) <= 4
+
+
+@pytest.mark.parametrize(
+    ("rows", "cols", "gold"), [(1, 2, 1), (1, 6, 5), (3, 3, 3), (20, 20, 399), (101, 100, 10_097)]
+)
+def test_any_map_that_can_be_won_can_be_dealt(rows, cols, gold):
+    script = playing(field(rows, cols, gold), players=5)
+    check_invariants(script.setup, script.state, script.board)
+    assert script.status.fools == gold - 1
+    assert script.status.gold not in script.state.squares
+
+
+ACTIONS = [UP, DOWN, LEFT, RIGHT] * 4 + [
+    "join",
+    "leave",
+    "r",
+    "r",
+    "lobby",
+    "free",
+    0.1,
+    0.1,
+    4,
+    20,
+]
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 10**6))
+def test_any_play_keeps_the_invariants(seed):
+    script, random = Script(field(2, 3, gold=3), seed, players=3, wins=2), Random(seed)
+    for _ in range(400):
+        seat, action = random.randrange(5), random.choice(ACTIONS)
+        if not script.status.seats[seat]:
+            script.join(bot=action == "join", name=random.choice("ab"))
+        elif action == "leave" and len(script.status.people) > 1:
+            script.leave(seat + 1)
+        elif action in WAYS:
+            script.now += 0.1
+            script.move(seat + 1, action)
+        elif rule := {"r": rules.ready, "lobby": match.open_lobby, "free": match.close_lobby}.get(
+            action
+        ):
+            script.apply(rule(script.game, seat))
+        elif not isinstance(action, str):
+            script.wait(action)
+        check_invariants(script.setup, script.state, script.board)
