@@ -14,6 +14,7 @@ from benchmarks import Row
 from benchmarks.rig import Rig, Seat, rig
 from goldchase import paths
 from goldchase.board import Grid
+from goldchase.rules.deal import Dealer
 from tests.support.pty import set_size
 from tests.support.seeded import Script
 
@@ -24,7 +25,7 @@ SIZES = (26, 80), (80, 260), (1000, 1000)
 def measure(options: argparse.Namespace) -> Iterator[Row]:
     repeats = 3 if options.quick else 11
     yield from _start_up(3 * repeats, options.peer)
-    for task in (_start_and_join, _scroll_and_resize, _round, _kill, _five, _bots):
+    for task in (_start_and_join, _scroll_and_resize, _round, _kill, _five, _bots, _match):
         for rows, cols in SIZES:
             with rig() as place:
                 for row in task(place, place.map(rows, cols), repeats):
@@ -54,6 +55,9 @@ def _start_up(repeats: int, peer: str | None) -> Iterator[Row]:
         ours, python = median(run[0][0] for run in runs), median(run[1] for run in runs)
         note = f"{ours / python:.1f} times `python -c pass`"
         yield Row("first frame", "the default map", ours, runs[0][0][1], note)
+        for name, arguments in (("a lobby", ["--match"]), ("a random map", ["random"])):
+            frames = [_first_frame(place.launch(*arguments)) for _ in range(repeats // 3)]
+            yield Row("first frame", name, median(t for t, _ in frames), frames[0][1])
         if peer:
             place.map(18, 78)
             theirs = [_first_frame(place.peer(peer), "G") for _ in range(repeats)]
@@ -164,6 +168,26 @@ def _bots(place: Rig, path: Path, repeats: int) -> Iterator[Row]:
     seconds = seat.until("bot") - seat.started
     note = f"a bot's longest search: {search * 1e3:.1f} ms"
     yield Row("first of 4 bots seated", "", seconds, note=note)
+
+
+def _match(place: Rig, path: Path, repeats: int) -> Iterator[Row]:
+    script = Script(path, 1)
+    dealer = Dealer(script.setup)
+    numbers = iter(range(repeats))
+
+    def deal() -> float:
+        began = time.perf_counter()
+        dealer.deal(next(numbers), fair_to=5)
+        return time.perf_counter() - began
+
+    yield Row("a fair deal", "", _median(repeats, deal), note="for five players")
+    one, two = place.player(path), place.player()
+    sent = one.send("g")
+    yield Row("calling a match", "", two.until("MATCH") - sent, note="to the other screen")
+    two.send("r"), two.drain(0.1)
+    sent = one.send("r")
+    seconds = two.until("dealt") - sent
+    yield Row("ready to countdown", "", seconds, two.megabytes, note="to the other screen")
 
 
 def _typing(repeats: int) -> Iterator[Row]:

@@ -96,9 +96,8 @@ def _unfairness(starts: Sequence[_Start]) -> float:
                 firsts[player] += 1 / steps.count(nearest)
     first_clue = [min(start.to_pieces) for start in starts]
     average = [sum(start.to_pieces) / len(start.to_pieces) for start in starts]
-    return (
-        4 * _spread(firsts) + _spread(first_clue) + 3 * _spread(average) - RUN_UP * min(first_clue)
-    )
+    too_close = max(RUN_UP - min(first_clue), 0)
+    return 4 * _spread(firsts) + 3 * _spread(average) + _spread(first_clue) + too_close
 
 
 def _spread(values: Sequence[float]) -> float:

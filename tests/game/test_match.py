@@ -155,7 +155,10 @@ def test_rounds_follow_by_themselves_until_the_match_is_won_and_then_comes_a_rem
     for number, winner in enumerate((1, 2, 2), 1):
         assert (script.status.round, script.status.match.phase) == (number, "round")
         script.win(winner)
-        assert script.ready(1) and not script.move(3 - winner, UP) if number < 3 else True
+        ended = script.state
+        for way in WAYS:
+            script.move(3 - winner, way)
+        assert script.state is ended
         script.wait(match.RESULT)
     assert (script.status.match.phase, wins(script)) == ("over", [1, 2])
     script.wait(999)

@@ -14,6 +14,7 @@ from tests.support.rooms import ON_LINUX, audit, eventually, status_of
 from tests.support.seeded import Script
 
 SHIFT_RIGHT = "\x1b[1;2C"
+POINTER = re.compile(r"YOU(?! WIN)")
 CORRIDOR = " " * 60
 
 
@@ -59,7 +60,7 @@ def test_two_people_play_a_whole_match_and_start_a_rematch(room, hurried):
     bob.expect(re.compile(r"1 ann +READY.*\n.*2 bob \(you\) +not ready"))
     bob.send("r"), script.start_match()
     ann.expect("Round 1 starts in")
-    ann.expect(" YOU ")
+    ann.expect(POINTER)
 
     walk(room, ann, 1, script.take_fools_gold(1))
     ann.expect(script.last_notices[0].text)
@@ -84,7 +85,7 @@ def test_two_people_play_a_whole_match_and_start_a_rematch(room, hurried):
         other.expect(re.compile(r"1\. bob +2 +1 +1 .*\n.*2\. ann.* 0 +1 +0"))
     spectator.send("Q")
     assert spectator.wait() == 0
-    assert "Final standings: bob won the match." in spectator.text
+    assert b"Final standings: bob won the match." in spectator.output
 
     ann.send("r")  # Bob has gone for tea, so it starts without his key.
     bob.expect("Round 1 starts in")
@@ -106,7 +107,7 @@ def test_the_first_screen_leads_to_a_match_against_a_bot(room, hurried, cols, en
     pty.expect(re.compile("2 bot +hard"))
     assert status_of(room).bot_seats == [1]
     pty.send("r")
-    pty.expect(" YOU ")
+    pty.expect(POINTER)
     assert pty.output.isascii() == bool(env)
 
 
@@ -181,7 +182,8 @@ def test_quitting_in_mid_match_asks_first_prints_the_standings_and_keeps_the_win
     bob.expect_gone("Quit the match?")
     bob.send("Qy")
     assert (bob.wait(), bob.restored) == (0, True)
-    assert re.search(r"first to 5 wins\.\n.*\n1\. bob \(you\) +1 .*\n2\. ann +0", bob.text)
+    standings = rb"first to 5 wins\.\s+won found stole\s+1\. bob \(you\) +1 +1 +0\s+2\. ann +0"
+    assert re.search(standings, bob.output)
     ann.expect("bob left.")
     hurried("--name=bob").expect("2 bob (you) ●○○○○")
     ann.expect("bob joined.")

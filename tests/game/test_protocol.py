@@ -181,7 +181,7 @@ def test_the_screens_own_keys_mean_nothing_to_a_driver(drive):
 
 def test_in_a_match_every_step_is_taken_but_none_before_its_time(drive, map_file):
     player = drive(map_file(1, "  "), "--wins=1")
-    assert player.first_board == b"\0\0" and player.press("hl") == (0, 0)
+    assert player.first_board == b"\0\0" and player.press("hl") == (0, 1)
     asked = time.monotonic()
     assert player.press("r") == (1, 1)
     there, back = ("l", "h") if player.last.board[0] == 1 else ("h", "l")

@@ -5,4 +5,4 @@ from goldchase.rules import match
 
 __all__ = ["CursesMap"]
 
-match.COUNTDOWN, match.RESULT, match.READY_WAIT = 1.0, 1.0, 1.0
+match.COUNTDOWN, match.RESULT, match.READY_WAIT = 1.0, 1.5, 1.0

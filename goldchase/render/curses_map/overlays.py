@@ -70,7 +70,7 @@ def _point_at(
     left = max(0, min(col - len(label) // 2, terminal.cols - len(label)))
 
     def hidden(side: int) -> int:
-        under = (field.bits_at(row + 2 * side, at) or 0 for at in range(left, left + len(label)))
+        under = (field.bits_at(row + 2 * side, at) or 0 for at in range(left + 1, left + 4))
         return sum(bool(bits & ~WALL) for bits in under)
 
     sides = [side for side in (-1, 1) if frame.field_row <= row + 2 * side < frame.status_row]
