@@ -101,9 +101,9 @@ def _unicode() -> bool:
 
 
 def _read_store() -> "Contents":
-    from mastermind.store import Store, data_folder
+    from mastermind.store import Store
 
-    store = Store(data_folder())
+    store = Store.of_user()
     store.close()
     if store.problem:
         raise Refused(store.problem)
@@ -132,9 +132,9 @@ def _play_on_screen(kind: Kind, options: argparse.Namespace) -> None:
     gc.disable()  # Loading modules makes no garbage, and looking for some delays the first frame.
     from mastermind.screen import loop
     from mastermind.screen.app import App
-    from mastermind.store import Store, data_folder
+    from mastermind.store import Store
 
-    store = Store(None if options.fixed else data_folder())
+    store = Store(None) if options.fixed else Store.of_user()
     app = App(kind, store, options.code, options.seed)
     gc.freeze()
     gc.enable()

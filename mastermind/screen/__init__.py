@@ -5,7 +5,8 @@ decides who wins. The rest is the state of the screen, in layers that need no te
 
 - `row.Row` is the row that is being edited.
 - A `mode.Mode` turns keys and clicks into edits and moves, and describes a `Board` to draw.
-- `app.App` chooses the mode, opens the pages, and talks to the player about the store.
+- `dealer.Dealer` opens the mode for a kind of game, with a saved game if there is one.
+- `app.App` takes the keys that work in every mode, and opens the pages.
 
-Only `loop`, `painter` and `viewer` touch the terminal.
+Only `loop`, `painter`, `viewer` and `pen` touch the terminal.
 """

@@ -1,20 +1,18 @@
-"""One sitting: which game is on the screen, the keys that work in all of them, and the pages."""
+"""One sitting: the keys that work in every mode, and the pages that they open."""
 
 from collections.abc import Sequence
 from datetime import date
-from random import Random
 
 from goldchase.terminal import keys
-from mastermind import daily
 from mastermind.game import Game, Kind
 from mastermind.pages import help, menu, stats
 from mastermind.pages.page import Page
-from mastermind.screen import warm_up
+from mastermind.screen.dealer import NOT_STORED, Dealer
 from mastermind.screen.guessing import Guessing
-from mastermind.screen.mode import Board, Button, Click, Drag, Event, Mode, Refusal
+from mastermind.screen.mode import Board, Button, Click, Drag, Event, Refusal
 from mastermind.screen.setting import Setting
-from mastermind.store import Store, game_number
-from mastermind.store.contents import Saved, Series
+from mastermind.store import Store
+from mastermind.store.contents import Series
 
 _BUTTONS = (
     Button("m", "other games"),
@@ -23,7 +21,6 @@ _BUTTONS = (
     Button("q", "quit"),
 )
 _UNSHIFTED = {shifted: key for key, shifted in keys.SHIFTED.items()}
-_NOT_STORED = "Games with --code or --seed are not stored."
 
 
 class App:
@@ -37,12 +34,12 @@ class App:
         self.quitting = False
         self.finished_daily: Game | None = None
         """The latest that this sitting has shown."""
-        self._command = command._replace(source="random") if command.source == "player" else command
         self._store = store
-        self._random = Random(seed)
-        self._computers_results: list[int] = []
+        self._dealer = Dealer(command, store, seed)
         self._reported = ""
-        self.mode = self._first_mode(command, code)
+        """The store's problem, once the player has been told of it."""
+        self.mode = self._dealer.first(code)
+        self._mention_daily()
         self._after_event()
 
     def board(self) -> Board:
@@ -88,7 +85,7 @@ class App:
         options = menu.options(self.mode.kind) if page.title == menu.TITLE else {}
         if key in options:
             self.mode.begin_event()
-            self._switch(options[key].kind)
+            self.mode = self._dealer.switch(self.mode, options[key].kind)
         elif self.mode.verdict and key in ("y", "m", "s", "v", "p"):
             self.handle(key)
             if self.page and self.page.title == page.title:
@@ -97,7 +94,7 @@ class App:
     def _press(self, key: str) -> None:
         mode = self.mode
         match key:
-            case keys.ESCAPE if mode.asking:
+            case keys.ESCAPE if mode.answering:
                 mode.say("Carry on.")
             case "q":
                 question = "This game is not saved. Press q again to quit in the middle of it."
@@ -117,8 +114,9 @@ class App:
             case "p" if isinstance(mode, Guessing):
                 self.page = mode.share()
             case "y" if mode.verdict:
-                daily_over = mode.kind.source == "daily"
-                self._switch(mode.kind._replace(source="random") if daily_over else mode.kind)
+                ordinary = mode.kind._replace(source="random")
+                again = ordinary if mode.kind.source == "daily" else mode.kind
+                self.mode = self._dealer.switch(mode, again)
             case "n" if mode.verdict:
                 self.quitting = True
             case keys.LEFT | keys.RIGHT | keys.HOME | keys.END:
@@ -130,12 +128,16 @@ class App:
             case _:
                 mode.press(key)
 
+    def _mention_daily(self) -> None:
+        mode, store = self.mode, self._store
+        new = mode.kind.source == "random" and mode.tone == "plain" and not mode.board().turns
+        if new and store.on_disk and date.today() not in store.contents.dailies:
+            mode.say(f"{mode.note} For today's daily game, press m and then d.")
+
     def _after_event(self) -> None:
         mode = self.mode
         if isinstance(mode, Setting) and mode.code:
-            saved = self._new(Game(mode.kind, mode.code))
-            self._store.save(saved)
-            mode = self.mode = Guessing(saved, self._store)
+            mode = self.mode = self._dealer.with_code(mode.kind, mode.code)
         if isinstance(mode, Guessing) and mode.game.day and mode.game.over:
             self.finished_daily = mode.game
         if self._store.problem not in ("", self._reported):
@@ -154,71 +156,7 @@ class App:
     def _stats(self) -> Page:
         self._store.refresh()
         playing = Series.of(self.mode.game) if isinstance(self.mode, Guessing) else None
-        note = self._store.problem if self._store.on_disk else f"{_NOT_STORED} In this sitting:"
+        note = self._store.problem or (
+            "" if self._store.on_disk else f"{NOT_STORED} In this sitting:"
+        )
         return stats.page(self._store.contents.records(), playing, note)
-
-    def _first_mode(self, command: Kind, code: str | None) -> Mode:
-        """A command brings back the game that it left, even one that was chosen from the menu."""
-
-        def wanted(saved: Saved) -> bool:
-            kind, day = saved.game.kind, saved.game.day
-            if day and day != date.today():  # Now that --daily has moved on, it is like any other.
-                kind = kind._replace(source="random")
-            return command in (saved.command, kind)
-
-        if command.source == "random" and (saved := self._store.resume(wanted)):
-            return Guessing(saved._replace(command=command), self._store)
-        try:
-            return self._open(command, code)
-        except Refusal as refusal:
-            mode = self._open(command._replace(source="random"))
-            mode.say(f"{refusal} Here is an ordinary game.", "bad")
-            return mode
-
-    def _switch(self, kind: Kind) -> None:
-        game = self.mode.game if isinstance(self.mode, Guessing) else None
-        stale = game and game.day not in (None, date.today())
-        if kind == self.mode.kind and not self.mode.verdict and not stale:
-            raise Refusal("That is the game that you are in.")
-        if kind.source == "daily" and kind != self.mode.kind and game and game.day and game.begun:
-            raise Refusal("A daily game cannot be changed once it has begun.")
-        if kind.source == "player" and not kind.rules.solvable:
-            raise Refusal("This game has too many codes for me. Choose a size first.")
-        if kind.source == "daily" and not self._store.on_disk:
-            raise Refusal(f"{_NOT_STORED} For the daily game, run mastermind --daily.")
-        self.mode.save()
-        self._store.refresh()
-        self.mode = self._open(kind)
-        self._store.release_others(self.mode.number if isinstance(self.mode, Guessing) else None)
-
-    def _open(self, kind: Kind, code: str | None = None) -> Mode:
-        if kind.source == "player":
-            warm_up.wait()
-            from mastermind.screen.replying import Replying
-
-            return Replying(kind, code, self._computers_results)
-        if kind.source == "daily":
-            return Guessing(self._daily(kind.hard), self._store)
-        if saved := self._store.resume(lambda saved: saved.game.kind == kind):
-            return Guessing(saved._replace(command=self._command), self._store)
-        if kind.source == "friend":
-            return Setting(kind)
-        game = Game(kind, code or kind.rules.random_code(self._random))
-        return Guessing(self._new(game), self._store)
-
-    def _new(self, game: Game) -> Saved:
-        return Saved(game_number(game.day), game, self._command)
-
-    def _daily(self, hard: bool) -> Saved:
-        today = date.today()
-        saved = self._new(daily.game_of(today, hard))
-        free = self._store.claim(saved.number)
-        self._store.refresh()
-        contents = self._store.contents
-        if contents.last_daily and contents.last_daily.day == today:
-            return self._new(contents.last_daily)
-        if today in contents.dailies:
-            raise Refusal(f"You have played the daily game for {today}.")
-        if not free:
-            raise Refusal("Today's game is open in another window.")
-        return contents.unfinished.get(saved.number, saved)

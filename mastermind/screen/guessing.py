@@ -74,9 +74,8 @@ class Guessing(Mode):
         game, rules = self.game, self.kind.rules
         if game.turns:
             where = f" to the daily game for {game.day}" if game.day else ""
-            return (
-                f"Welcome back{where}. This is guess {len(game.turns) + 1} of {self.kind.limit:,}."
-            )
+            number = len(game.turns) + 1
+            return f"Welcome back{where}. This is guess {number} of {self.kind.limit:,}."
         parts = [
             f"This is the daily game for {game.day}." if game.day else "",
             "Your friend has set the code." if self.kind.source == "friend" else "",
@@ -108,10 +107,10 @@ class Guessing(Mode):
     def _read_tally(self) -> str:
         series = Series.of(self.game)
         record = self._store.contents.record(series)
+        if not record.played:
+            return ""
         streak = f", streak {record.streak:,}" if record.streak > 1 else ""
-        return (
-            f"{'With hints:' if series.hinted else 'You'} {record}{streak}" if record.played else ""
-        )
+        return f"{'With hints:' if series.hinted else 'You'} {record}{streak}"
 
     def step(self) -> None:
         self.pause = None
@@ -139,9 +138,8 @@ class Guessing(Mode):
     def buttons(self) -> Sequence[Button]:
         if not self.game.over:
             return _PLAYING
-        return [Button("v", "review")] * bool(self.game.turns) + [Button("p", "share")] * bool(
-            self.game.day
-        )
+        buttons = [Button("v", "review")] if self.game.turns else []
+        return [*buttons, Button("p", "share")] if self.game.day else buttons
 
     def review(self) -> Page:
         if not self.game.over:
@@ -157,7 +155,7 @@ class Guessing(Mode):
         return share.page(self.game)
 
     def press(self, key: str) -> None:
-        if self._confirming == _CROSS:
+        if self.answering == _CROSS:
             self._cross_out(self._row.colour_of(key))
             return
         match key:
@@ -178,8 +176,7 @@ class Guessing(Mode):
             case "t" | keys.TAB:
                 self._hint()
             case "o":
-                self._asked = _CROSS
-                self.say("Which colour is to be crossed out, or brought back? Type or click it.")
+                self.ask(_CROSS, "Type or click the colour to cross out, or to bring back.")
             case "u":
                 if self.confirmed("u", "Press u again to give up and see the code."):
                     self._play(self.game.after_giving_up())
@@ -193,7 +190,7 @@ class Guessing(Mode):
         target, row, now = click.target, self._row, len(self.game.turns)
         self._before_click = row.copy()
         if isinstance(target, Swatch):
-            if click.right or self._confirming == _CROSS:
+            if click.right or self.answering == _CROSS:
                 self._cross_out(target.colour)
             else:
                 row.type(target.colour)
@@ -212,18 +209,11 @@ class Guessing(Mode):
                 self._hold(target.place)
 
     def drag(self, drag: Drag) -> None:
-        """Take back what the press did, and drop the peg that it picked up."""
-        start, now, row = drag.start, len(self.game.turns), self._before_click
-        if isinstance(start, Swatch):
-            colour = start.colour
-        elif start.place is not None and start.row <= now:
-            colour = (row.pegs if start.row == now else self.game.turns[start.row].guess)[
-                start.place
-            ]
-        else:
-            return
-        if colour and drag.end and drag.end.row == now and drag.end.place is not None:
-            row.put(drag.end.place, colour)
+        """Take back what the click did, and drop the peg that it picked up."""
+        start, end, now, row = drag.start, drag.end, len(self.game.turns), self._before_click
+        colour = self._colour_at(start)
+        if colour and end and end.row == now and end.place is not None:
+            row.put(end.place, colour)
             if "" in row.pegs:
                 row.cursor = row.pegs.index("")
         elif colour and isinstance(start, Spot) and start.row == now and start.place is not None:
@@ -232,6 +222,15 @@ class Guessing(Mode):
             return
         self._row = row
         self.clear_note()
+
+    def _colour_at(self, target: Spot | Swatch) -> str:
+        """What was there before the last click; empty if there was no peg."""
+        if isinstance(target, Swatch):
+            return target.colour
+        rows = [*(turn.guess for turn in self.game.turns), self._before_click.pegs]
+        if target.place is None or target.row >= len(rows):
+            return ""
+        return rows[target.row][target.place]
 
     def _last_guess(self) -> str:
         if not self.game.turns:

@@ -41,8 +41,9 @@ class _Loop:
             if app.mode.kind.rules != warmed:
                 warm_up.start(warmed := app.mode.kind.rules)
             event = self._terminal.read(None if app.page else app.mode.pause)
-            signals.hold()  # Until the next read, so that no move is left half made or half saved.
+            signals.hold()  # So that no move is left half made, or half saved.
             self._take(event)
+            signals.release()
             if self._viewer is None or self._viewer.page is not app.page:
                 self._viewer = app.page and Viewer(self._terminal, app.page)
 

@@ -90,8 +90,10 @@ class Mode(ABC):
         """How the game ended; empty until it has."""
         self.pause: float | None = None
         """Seconds until `step` is due, if the mode has something to do unasked."""
+        self.answering = ""
+        """The key whose question the present event answers, if there is one."""
         self._verdict_tone: Tone = "plain"
-        self._asked = self._confirming = ""
+        self._asked = ""
 
     @abstractmethod
     def board(self) -> Board: ...
@@ -118,22 +120,20 @@ class Mode(ABC):
     def save(self) -> None:  # noqa: B027
         """Put the game in the store, if it is one that is kept and has changed."""
 
-    @property
-    def asking(self) -> bool:
-        """Whether the event before this one asked for a key to be pressed again."""
-        return bool(self._confirming)
-
     def begin_event(self) -> None:
         """A question, like a note, lasts for one event."""
-        self._confirming, self._asked = self._asked, ""
+        self.answering, self._asked = self._asked, ""
         self.clear_note()
+
+    def ask(self, key: str, question: str, tone: Tone = "plain") -> None:
+        self._asked = key
+        self.say(question, tone)
 
     def confirmed(self, key: str, question: str) -> bool:
         """Whether `key` has now been pressed twice running. The first time, ask the question."""
-        if self._confirming != key:
-            self._asked = key
-            self.say(question, "bad")
-        return self._confirming == key
+        if self.answering != key:
+            self.ask(key, question, "bad")
+        return self.answering == key
 
     def say(self, note: str, tone: Tone = "plain") -> None:
         self.note, self.tone = note, tone

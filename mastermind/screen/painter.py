@@ -191,11 +191,9 @@ class Painter:
 
     def _status(self, y: int) -> None:
         board, marks = self._board, self._glyphs
-        count = (
-            f"{counted(board.counts[-1], 'code')} possible"
-            if board.counts and not board.over
-            else ""
-        )
+        count = ""
+        if board.counts and not board.over:
+            count = f"{counted(board.counts[-1], 'code')} possible"
         black, white = ("b", "w") if board.kind.rules.length > MOST_REPLY_PEGS else marks[:2]
         legend = [
             Span(count and f"{count}    "),

@@ -40,6 +40,17 @@ class Store:
         self._damage = self._failure = ""
         self.refresh()
 
+    @classmethod
+    def of_user(cls) -> "Store":
+        """The store in the user's data folder."""
+        try:
+            folder = data_folder()
+        except RuntimeError:
+            store = cls(None)
+            store._failure = "Games are not being saved: there is no home folder. Set HOME."
+            return store
+        return cls(folder)
+
     @property
     def problem(self) -> str:
         """What has been wrong with the file, in whole sentences; empty if nothing has."""

@@ -9,12 +9,16 @@ import sys
 if sys.platform == "win32":
     import msvcrt
 
+    _TAKEN = OSError  # Windows says EACCES, but Wine leaves errno as it was.
+
     def _set(fd: int, number: int, locked: bool) -> None:
         os.lseek(fd, number, os.SEEK_SET)
         msvcrt.locking(fd, msvcrt.LK_NBLCK if locked else msvcrt.LK_UNLCK, 1)
 
 else:
     import fcntl
+
+    _TAKEN = (BlockingIOError, PermissionError)
 
     def _set(fd: int, number: int, locked: bool) -> None:
         fcntl.lockf(fd, fcntl.LOCK_EX | fcntl.LOCK_NB if locked else fcntl.LOCK_UN, 1, number)
@@ -36,7 +40,7 @@ class Locks:
         if number not in self.held:
             try:
                 _set(self._fd, number, True)
-            except (BlockingIOError, PermissionError):
+            except _TAKEN:
                 return False
             self.held.add(number)
         return True

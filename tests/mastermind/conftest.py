@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from mastermind import store
 from mastermind.screen.app import App
+from mastermind.store import Store
 from tests.mastermind.sitting import CLASSIC, press
 
 
@@ -15,7 +15,7 @@ def sit():
     def start(events="", kind=CLASSIC):
         if apps:
             apps.pop().close()
-        apps.append(App(kind, store.Store(store.data_folder())))
+        apps.append(App(kind, Store.of_user()))
         return press(apps[0], events)
 
     yield start
@@ -31,7 +31,7 @@ def today(monkeypatch):
         class Fixed(date):
             today = staticmethod(lambda: date.fromisoformat(text))
 
-        for module in ("screen.app", "store.contents"):
+        for module in ("screen.app", "screen.dealer", "store.contents"):
             monkeypatch.setattr(f"mastermind.{module}.date", Fixed)
 
     return set_to

@@ -43,6 +43,12 @@ def test_it_is_played_once_a_day(sit, today):
     assert app.board().kind.source == "random"
 
 
+def test_it_is_mentioned_until_it_has_been_played(sit):
+    assert "press m and then d" in sit().mode.note
+    sit("mduu")
+    assert "daily" not in sit().mode.note
+
+
 def test_leaving_it_or_changing_its_rules_takes_back_no_guess(sit, today):
     today("2027-01-01")
     assert sit("mh", daily.KIND).board().kind == HARD

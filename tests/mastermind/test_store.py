@@ -27,7 +27,7 @@ def put(data):
 
 
 def results():
-    return store.Store(store.data_folder()).contents.results.get(Series(CLASSIC, False), [])
+    return store.Store.of_user().contents.results.get(Series(CLASSIC, False), [])
 
 
 def python(script, *arguments):
@@ -233,6 +233,16 @@ def test_an_unwritable_folder_lets_you_play_and_catches_up_once_mended(sit, data
     assert results() == [2]
 
 
+def test_a_user_without_a_home_can_play(sit, monkeypatch):
+    def homeless(*_, **__):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.setattr("platformdirs.user_data_dir", homeless)
+    app = sit()
+    assert "no home folder" in app.mode.note
+    assert "You won in 1" in win(app).mode.note
+
+
 def test_a_file_that_cannot_be_replaced_still_reads_and_stays_whole(sit):
     win(sit(), 2)
     Path(f"{store_file()}.new").mkdir()
@@ -261,6 +271,7 @@ for _ in range(25):
 press(app, miss(app))
 print(app.mode.game.code, flush=True)
 input()
+app.close()
 """
     players = [python(script, guesses) for guesses in (1, 2, 3)]
     for player in players:
@@ -271,7 +282,7 @@ input()
     for player in players:
         player.communicate("\n")
     assert sorted(results()) == [1] * 25 + [2] * 25 + [3] * 25
-    unfinished = store.Store(store.data_folder()).contents.unfinished.values()
+    unfinished = store.Store.of_user().contents.unfinished.values()
     assert sorted(saved.game.code for saved in unfinished) == sorted(codes)
 
 
@@ -299,7 +310,7 @@ for keys in ("", "md", "m2"):
 
 def test_a_game_that_another_window_has_finished_is_not_taken_up(sit):
     sit("t").close()
-    stale = store.Store(store.data_folder())
+    stale = store.Store.of_user()
     win(sit())
     assert stale.contents.unfinished and stale.resume(lambda saved: True) is None
     stale.close()
