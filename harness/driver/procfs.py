@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+EXISTS = os.path.exists("/proc/self")
+
 # The system calls in which a thread can sleep until another wakes it, by their numbers on x86-64
 # and on AArch64. Last comes the place of the argument that holds a time limit, if there is one.
 WAITS = {

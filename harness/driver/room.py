@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from harness.driver import clock, objects
+from harness.driver import clock, objects, procfs
 from harness.driver.direct import Direct
 from harness.driver.game import MAP_NAME, Game, Settings
 from harness.driver.host import FIRST_PASSED_FD, MOST_PROCESSES, Host, put_file
@@ -37,6 +37,7 @@ class Room:
         self._game, self._settings, self._seed, self._steal = game, settings, seed, steal
         self._seen: dict[Link | None, set[Object]] = {}  # None stands for the daemons.
         self._spinners: set[str] = set()
+        self._has_swarmed = False  # If so, it may itself have used up what the machine lacks.
         self._is_open = True
         self._host: Host
         if isinstance(game.confinement, Sandbox):
@@ -81,12 +82,11 @@ class Room:
         """Whether nothing more will happen in the room until the harness does something."""
         for link in self.links:
             link.drain()
-        if not clock.asleep(self._host.processes, sealed=self._host.sealed):
+        if not procfs.EXISTS or not clock.asleep(self._host.processes, sealed=self._host.sealed):
             return False
-        # A player that cannot be seen has just ended, or else this system has no /proc.
+        # A player that cannot be seen has only just ended, which is news still to come.
         playing = [link.child for link in self.links if not link.child.ended()]
-        seen = all(self._host.process(child.pid).threads() for child in playing)
-        return seen and os.path.exists("/proc/self")
+        return all(self._host.process(child.pid).threads() for child in playing)
 
     def wait_until(self, condition: Callable[[], object], seconds: float) -> bool:
         """Whether the condition comes true within this much of the game's time."""
@@ -104,6 +104,9 @@ class Room:
 
         A pause counts as finished. So does a thread that spins, once it has been found out.
         """
+        if not procfs.EXISTS:
+            time.sleep(SETTLING_SECONDS)
+            return False
         stopwatch, pauses = clock.Stopwatch(), clock.pauses(0.0001)
         before = None
         while True:
@@ -156,6 +159,7 @@ class Room:
 
     def _enforce_limits(self, waiting: Link, processes: Sequence[Process]) -> None:
         if len(processes) > MOST_PROCESSES and len(self.processes()) > MOST_PROCESSES:
+            self._has_swarmed = True
             message = f"keeps forking: over {MOST_PROCESSES} processes are running"
             raise waiting.failure(message, hint=FORK_HINT)
         limit = self._settings.megabytes
@@ -219,9 +223,10 @@ class Room:
                 return
             self._is_open = False
             try:
+                has_swarmed = self._has_swarmed or len(self._host.processes()) > MOST_PROCESSES
                 if isinstance(self._host, Direct):
                     self._end_gently(self._host)
-                lack = self._lack()
+                lack = None if has_swarmed else self._lack()
             finally:
                 for link in self.links:
                     link.close()

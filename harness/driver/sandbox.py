@@ -140,7 +140,7 @@ class Sandbox:
 
     def _mounts(self, view: View) -> list[str]:
         options = ["--proc", "/proc", "--dev", "/dev", "--mqueue", str(QUEUES)]
-        size = max(2 * view.megabytes, LEAST_SCRATCH_MEGABYTES) * MEGABYTE
+        size = max(view.megabytes, LEAST_SCRATCH_MEGABYTES) * MEGABYTE
         limit = ["--size", str(size)] if view.megabytes and self._sizes else []
         for path in view.scratch:
             options += ["--dir", str(path.parent), "--perms", "1777", *limit, "--tmpfs", str(path)]

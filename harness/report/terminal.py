@@ -49,6 +49,7 @@ def progress_bar(total: int, label: str = "Checking") -> Iterator[Callable[[int]
         redirect_stderr=False,
         transient=True,
     ) as bar:
+        console.show_cursor()  # Or Ctrl-Z would leave the shell without one.
         task = bar.add_task("", total=total)
         shown = 0.0
 

@@ -16,7 +16,7 @@ import pytest
 
 import harness
 from harness import Game, Settings
-from harness.driver import sandbox
+from harness.driver import sandbox, tools
 from harness.driver.direct import NoSandbox
 from harness.driver.room import Room
 from harness.driver.sandbox import NOBODY, Sandbox
@@ -245,3 +245,20 @@ def test_where_it_cannot_run_one_line_gives_the_ways_out(toolchain, tmp_path, st
     done = run("--source", tmp_path, env=os.environ | {"PATH": str(tmp_path)})
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert advice in done.stderr and "--no-sandbox inside a throwaway container" in done.stderr
+
+
+def test_a_build_leaves_nothing_that_leads_out_of_its_folder(toolchain, tmp_path):
+    (tmp_path / "build").mkdir()
+    script = f"touch file; ln -s file inside; ln -s {tmp_path} out; mkfifo pipe; touch ../beside"
+    tools.run(["sh", "-c", script], tmp_path / "build", toolchain.confinement)
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["build", "file", "inside"]
+
+
+def test_the_pytest_plugin_confines_a_game_too(toolchain, tmp_path):
+    main = f'#include <stdio.h>\nint main() {{ printf("%d", remove("{tmp_path}/kept")); }}'
+    files = {"game.cpp": main, "kept": "", "test_it.py": "def test(table): table.start('1\\n   ')"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    argv = [sys.executable, "-m", "pytest", "-p", "harness.pytest_plugin", "--game-source=."]
+    done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True)
+    assert "before making a Map" in done.stdout and (tmp_path / "kept").exists()

@@ -87,9 +87,11 @@ def test_a_game_that_is_starved_of_cpu_is_not_hung(start):
 os.sched_setaffinity(0, [{core}])
 end = time.process_time() + 0.15
 while time.process_time() < end: pass"""
-    spin = ["taskset", "-c", str(core), "sh", "-c", "while :; do :; done"]
+    spin = ["sh", "-c", "while :; do :; done"]
     rivals = [subprocess.Popen(spin, start_new_session=True) for _ in range(5)]
     try:
+        for rival in rivals:
+            os.sched_setaffinity(rival.pid, [core])
         assert start(work, timeout=0.5)[1].greeting() == (2, 3)
     finally:
         for rival in rivals:
