@@ -1,6 +1,6 @@
 """A `table` fixture, for writing checks as pytest tests: `pytest -p harness.pytest_plugin`."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 
 import pytest
@@ -11,7 +11,7 @@ from harness.driver.game import Game, Settings
 from harness.driver.machine import MachineError
 from harness.grading.batch import open_toolchain
 from harness.play.table import Table
-from harness.spec.failure import Refusal
+from harness.spec.failure import Blocked, Refusal, Skip
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -23,6 +23,15 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--game-join-command", metavar="CMD", help="what later players run instead")
     add("--game-no-sandbox", "--no-sandbox", action="store_true", help="run the sources unconfined")
     add("--game-seed", metavar="N", type=int, default=Settings.seed, help="decides all chance")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call() -> Generator[None, object, object]:
+    """A test is skipped if it raises Skip, or if its deal left no way to do what it asks."""
+    try:
+        return (yield)
+    except (Skip, Blocked) as skip:
+        pytest.skip(str(skip))
 
 
 @pytest.fixture(scope="session")

@@ -3,5 +3,5 @@
 from importlib import import_module
 
 # In the order of the report.
-for topic in ("basics", "gold", "players", "locks", "deep", "live", "strict", "maps"):
+for topic in ("basics", "gold", "players", "leaving", "locks", "deep", "live", "strict", "maps"):
     import_module(f"{__name__}.{topic}")

@@ -1,14 +1,19 @@
-"""One player: starting, and moving about."""
+"""Starting, and moving about."""
 
 from dataclasses import replace
 
-from harness.checks.layouts import CELL, FIELD, MINE
+from harness.checks.layouts import CELL, CRANNY, FIELD, HALL, MINE, YARD
 from harness.checks.registry import check
-from harness.play.player import Player
+from harness.checks.steering import Ways, circle, meet, some, try_ways, ways_of
 from harness.play.table import Table
-from harness.spec.board import DIRECTIONS, GOLD, Layout, find
+from harness.spec.board import DIRECTIONS, SEATS, Layout
+from harness.spec.failure import Blocked
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
+
+# On a crowded board a wrong choice of square is as likely as a right one, so each try halves the
+# chance of missing it. The bundled game is slow to start, and has tests of its own deal.
+CROWDED_TRIES = 10
 
 
 @check(needs=())
@@ -28,11 +33,15 @@ def start(table: Table) -> None:
     """The board has the map's size and walls.
 
     Take the size from the file, and pass Map (board, rows, cols) in that order. The count on the
-    first line is not a row, and spaces at the end of a row are floor. With --source, the build
-    check shows how the game was started. With --command, look in /dev/shm for objects that an
-    earlier game left under the same names.
+    first line is not a row, and spaces at the end of a row are floor. With --command, look in
+    /dev/shm for objects that an earlier game left under the same names.
     """
-    table.start(MINE)
+    try:
+        table.start(MINE)
+    except Blocked as blocked:
+        # The size and walls are judged first, so any other fault came after they were seen.
+        if blocked.cause and blocked.cause.rule is Rule.START:
+            raise
 
 
 @check()
@@ -42,29 +51,36 @@ def placement(table: Table) -> None:
     A count of n is one real gold and n-1 fool's gold. Pick squares from 0 to rows * cols - 1, and
     pick again until the square's whole byte is 0.
     """
-    table.start(replace(CELL, gold=2))
     table.start(replace(CELL, gold=20))
+    if table.referee.workarounds.maps:  # It cannot be given a crowded board.
+        table.attempt(lambda: table.gather(MINE, len(SEATS)))
+        return
+    tries = 1 if table.game.strict else CROWDED_TRIES
+    with table.aside() as crowded:
+        crowded.attempt(lambda: _crowd_in(crowded, tries))
+    with table.aside() as crowded:
+        full = replace(CRANNY, gold=len(CRANNY.floor()) - 1)
+        for _ in range(tries - 1):
+            crowded.attempt(lambda: _create(crowded, full))
 
 
-def try_everywhere(table: Table, player: Player, kind: Kind, most: int) -> None:
-    """Press each direction key from up to `most` squares where it makes this kind of move."""
-    layout = table.model.layout
-    for key in DIRECTIONS:
-        squares = [s for s in layout.floor() if _kind(layout, s, key) is kind]
-        left = most
-        for square in sorted(squares, key=lambda square: square % 7):  # spread about
-            ends = {square, layout.beside(square, key) if kind is Kind.STEP else square}
-            if ends.isdisjoint(find(table.model.board, GOLD)) and player.reaches(square):
-                player.press(key)
-                if not (left := left - 1):
-                    break
-        if left == most:
-            raise player.no_way()
+def _create(table: Table, layout: Layout) -> None:
+    table.open(layout.text().encode())
+    table.create(layout, rule=Rule.START, look=True)
 
 
-def _kind(layout: Layout, square: int, key: str) -> Kind:
-    target = layout.beside(square, key)
-    return Kind.EDGE if target is None else Kind.WALL if layout.walls[target] else Kind.STEP
+def _crowd_in(table: Table, tries: int) -> None:
+    """Have newcomers find the one empty square, past gold and two players who stand together."""
+    _create(table, CRANNY)
+    first, second = table.players[0], table.join()
+    if first.square not in {CRANNY.beside(second.square, key) for key in DIRECTIONS}:
+        raise Blocked("Gold lay between the players.")
+    meet(table, second, first)
+    if first.square != second.square:
+        second.quit()
+    for _ in range(tries):
+        if 0 in table.model.board:
+            table.join().quit()
 
 
 @check()
@@ -74,17 +90,33 @@ def move(table: Table) -> None:
     A step clears the player's bit on the old square and sets it on the new. Up and down are cols
     squares away.
     """
-    try_everywhere(table, table.start(CELL), Kind.STEP, most=6)
-    table.players[0].look()
+
+    def everyone_circles() -> None:
+        circle(table, table.start(YARD))
+        for player in table.fill(len(SEATS))[1:]:
+            circle(table, player)
+        for player in table.players:
+            player.look()
+
+    def cross_a_large_map() -> None:
+        for player in table.gather(HALL, 2):
+            floor = [s for s in table.layout.floor() if not table.layout.on_edge(s)]
+            player.reaches(floor[:3])
+            player.reaches(floor[-3:])
+
+    if not table.attempt(everyone_circles):
+        table.require(lambda: circle(table, table.start(YARD)))
+    if not table.game.strict and not table.referee.workarounds.maps:
+        table.attempt(cross_a_large_map)
 
 
-@check(needs=[Rule.MOVE])
+@check(needs=[Rule.MOVE], covered_by=Rule.MOVE)
 def draw(table: Table) -> None:
     """The map is drawn again after every step.
 
     Call drawMap after each of the four moves.
     """
-    try_everywhere(table, table.start(CELL), Kind.STEP, most=2)
+    move(table)
 
 
 @check(needs=[Rule.MOVE])
@@ -93,7 +125,12 @@ def walls(table: Table) -> None:
 
     Test the target square with & G_WALL before moving, in all four directions.
     """
-    try_everywhere(table, table.start(MINE), Kind.WALL, most=6)
+    try_ways(table, MINE, lambda layout: some(ways_of(Kind.WALL, layout), most=4))
+
+
+def _field(table: Table) -> Layout:
+    """Without gold one deal does for every way. Classic games differ on a count of 0."""
+    return replace(FIELD, gold=0) if table.strict else FIELD
 
 
 @check(needs=[Rule.MOVE])
@@ -102,13 +139,12 @@ def edge_squares(table: Table) -> None:
 
     Look for an off-by-one in a bounds test: square 0 and square rows * cols - 1 are on the board.
     """
-    player = table.start(FIELD)
-    for square in FIELD.floor():
-        for key in DIRECTIONS:
-            target = FIELD.beside(square, key)
-            if target is not None and FIELD.on_edge(target):
-                player.walk_to([square], avoid=0)
-                player.press(key)
+
+    def onto_the_edge(layout: Layout) -> Ways:
+        steps, exits = ways_of(Kind.STEP, layout), layout.exits()
+        return some([way for way in steps if layout.beside(*way) in exits], most=FIELD.cols * 3)
+
+    try_ways(table, _field(table), onto_the_edge)
 
 
 @check(needs=[Rule.MOVE])
@@ -118,4 +154,4 @@ def edges(table: Table) -> None:
     Test the row and the column separately. With square - 1 and square + 1 alone, a player wraps
     round to the next row.
     """
-    try_everywhere(table, table.start(FIELD), Kind.EDGE, most=FIELD.cols)
+    try_ways(table, _field(table), lambda layout: some(ways_of(Kind.EDGE, layout), FIELD.cols))

@@ -1,57 +1,106 @@
 """Long and unscripted play."""
 
 import random
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
-from harness.checks.basics import try_everywhere
 from harness.checks.layouts import ARENA, CLOSET
-from harness.checks.players import meet, pace
 from harness.checks.registry import check
+from harness.checks.steering import meet
 from harness.play.player import Player
+from harness.play.referee import keyboard
 from harness.play.shrink import shrink
 from harness.play.table import Table
-from harness.spec import picture
-from harness.spec.board import GOLD, PLAYERS, SEATS, Layout, bit, masked
-from harness.spec.failure import Blocked, Failure, Hang
-from harness.spec.model import Kind
-from harness.spec.rules import Rule
+from harness.spec import mapfile
+from harness.spec.board import DIRECTIONS, GOLD, PLAYERS, SEATS, Layout, bit
+from harness.spec.failure import Blocked, Failure, Hang, Skip, WonEarly, is_slow
+from harness.spec.model import Kind, Way
+from harness.spec.rules import RULES_OF_PLAY, Rule
 from harness.spec.script import JOIN, Script
 
-COMINGS = 16  # joins and quits in a walk of any length: each costs a process
+COMINGS = 12  # joins and quits in a walk of any length: each costs a process
+MOST_STOPS = 12  # by faults that belong to other checks, after each of which the walk starts again
 BURST, BURSTS = 100, 4
 
 
-def wander(table: Table, layout: Layout, steps: int) -> None:
-    """Press seeded random keys for up to five players, who come and go."""
-    table.start(layout)
-    chance = random.Random(table.referee.script.seed)
-    coming = min(COMINGS / max(steps, 1), 0.1)
-    for _ in range(steps):
-        model, players = table.model, table.players
+def _judge_play_only(table: Table) -> None:
+    """How players come and go has checks of its own, and costs no mark here if it is wrong."""
+    judges = table.referee.judges
+    if not table.strict:
+        table.referee.judges = lambda rule: judges(rule) and rule in RULES_OF_PLAY
+
+
+class Walk:
+    """Seeded random keys for up to five players, who come and go. It favours what is untried."""
+
+    def __init__(self, table: Table, layout: Layout, steps: int) -> None:
+        self._table, self._layout, self._steps = table, layout, steps
+        self._coming = min(COMINGS / max(steps, 1), 0.1)
+        self._chance = random.Random(table.settings.seed)
+        self._tried: Counter[Way] = Counter()
+        self._shunned: set[Kind] = set()  # kinds of move that have stopped play before
+        self._last = Kind.IDLE
+
+    def run(self) -> None:
+        """Take all the steps, in as many games as that takes."""
+        taken = stops = 0
+        while taken < self._steps or not taken:
+            try:
+                self._table.gather(self._layout, 1 if self._table.strict else 2)
+                taken += 1
+                while taken <= self._steps and self._step():
+                    taken += 1
+            except Blocked as blocked:
+                stops += 1
+                if self._last in (Kind.GOLD, Kind.FOOL, Kind.WIN):
+                    self._shunned.add(self._last)
+                if stops == MOST_STOPS or is_slow(blocked.cause):
+                    if taken < min(self._steps, BURST):
+                        raise Skip(str(blocked), blocked.cause) from None
+                    return
+
+    def _step(self) -> bool:
+        """Returns whether this game can go on."""
+        table, chance, model = self._table, self._chance, self._table.model
+        players, self._last = table.players, Kind.IDLE
         player = chance.choice(players)
-        if chance.random() < coming:
-            if model.free_seat() and (len(players) == 1 or chance.random() < 0.7):
+        if chance.random() < self._coming:
+            room = model.free_seat() and len(players) < table.referee.workarounds.most_players
+            if room and (len(players) == 1 or chance.random() < 0.7):
                 table.join()
-            else:
+            elif len(players) > 1:
                 player.quit()
-            continue
-        key = chance.choice("hjklhjklhjkl.r" if table.referee.strict else "hjklhjklhjkl.")
-        kind, _, _, _, target = model.plan(player.number, key)
-        shy = Rule.SHARING in table.referee.noted and model.others_on(target, player.number)
+            return True
+        key = self._choose_key(player)
+        self._last = model.plan(player.number, key).kind
+        player.press(key)
+        return table.strict or not model.winner
+
+    def _choose_key(self, player: Player) -> str:
+        table, chance, model = self._table, self._chance, self._table.model
+        if chance.random() < 0.1:
+            return chance.choice(".r" if table.strict else ".")
+        square, is_creator = model.squares.get(player.number), player.number == model.creator
+        ways = [Way(is_creator, square, key) for key in DIRECTIONS]
+        way = min(ways, key=lambda way: self._tried[way] + 2 * chance.random())
+        self._tried[way] += 1
+        move = model.plan(player.number, way.key)
+        shy = Rule.SHARING in table.referee.noted and model.others_on(move.target, player.number)
         # Where a win ends the game and its players, put it off, so that the table fills up.
-        early = kind is Kind.WIN and not table.referee.strict and chance.random() < 0.97
-        unclear = kind is Kind.EDGE and player.number in model.may_carry
-        player.press("." if shy or early or unclear else key)
-        if model.winner and not table.referee.strict:
-            table.start(layout)
+        early = move.kind is Kind.WIN and not table.strict and chance.random() < 0.98
+        unclear = move.kind is Kind.EDGE and player.number in model.may_carry
+        closed = way in table.referee.workarounds.closed_on(
+            model.layout
+        ) and not table.referee.judges(Rule.MOVE)
+        return "." if shy or early or unclear or closed or move.kind in self._shunned else way.key
 
 
 def follow(table: Table, script: Script) -> None:
     """Play a script on the walk's map. Keys for a player who is not there are passed over."""
     table.start(ARENA, seed=script.seed)
     for step in script.steps[1:]:
-        if not table.players or (table.model.winner and not table.referee.strict):
+        if not table.players or (table.model.winner and not table.strict):
             return
         if step.key == JOIN and table.model.free_seat():
             table.join()
@@ -63,6 +112,7 @@ def follow(table: Table, script: Script) -> None:
 @check(needs=[Rule.MOVE], every_rule=True)
 def random_walk(table: Table) -> None:
     """Every key of a long random game obeys the rules."""
+    _judge_play_only(table)
     if table.settings.replay:
         follow(table, table.settings.replay)
         return
@@ -76,13 +126,21 @@ def random_walk(table: Table) -> None:
         return None
 
     try:
-        wander(table, ARENA, table.settings.steps)
+        Walk(table, ARENA, table.settings.steps).run()
     except Hang:
         raise
     except Failure as failure:
+        if failure.doubtful:
+            raise
+        film, table.referee.film = table.referee.film, None
+        noted = dict(table.referee.noted)
         short = shrink(failure, replay)
+        table.referee.film, table.referee.noted = film, noted
         if short:
             short.replayable = True
+        if short and film:
+            film.frames.clear()
+            replay(short.script)
         raise short or failure from None
     table.remark = f"{table.settings.steps} steps"
 
@@ -93,35 +151,35 @@ def same_moment(table: Table) -> None:
 
     Hold the semaphore from reading the squares to writing them, in one stretch.
     """
-    first = table.start(CLOSET)
-    second = table.join()
-    if "locks" in first.link.events.offers:
-        table.watch_locks()
-    try_everywhere(table, first, Kind.STEP, most=1)
-    table.referee.watches_locks = False
-    # A game that moves without the lock would pass or fail here by luck.
-    if fault := table.referee.noted.get(Rule.MOVE) or table.referee.noted.get(Rule.LOCK_MOVES):
-        raise Blocked(fault.message, fault)
-    meet(second, first, table)
-    pace(table, second)
-    shares = Rule.SHARING not in table.referee.noted
-    for _ in SEATS[2:4]:
-        table.join()
+    noted = table.referee.noted
+    first, second = table.gather(CLOSET, 2, least=2)
+    first.step_aside()
+    meet(table, second, first)
+    second.step_aside()
+    # A game that moves wrongly, or without the lock, would pass or fail here by luck.
+    if fault := noted.get(Rule.MOVE) or noted.get(Rule.LOCK_MOVES):
+        raise Skip(fault.message, fault)
+    table.fill(len(SEATS) - 1)
+    for player in table.players:  # Another fault may have wiped one off the board.
+        if not table.model.board[player.square] & bit(player.number):
+            player.step_aside()
+    shares = not noted.keys() & {Rule.SHARING, Rule.CROSSING}
     chance = random.Random(table.referee.script.seed)
     for _ in range(BURSTS):
-        _burst(table, _courses(table, chance, shares))
+        courses = _courses(table, chance, shares)
+        keyboard.press_at_once(table.referee, {p.seat: course for p, course in courses.items()})
 
 
 def _courses(table: Table, chance: random.Random, shares: bool) -> dict[Player, tuple[str, int]]:
     """Random keys for each player, and where they lead whatever the others do meanwhile."""
-    courses = {}
+    courses, layout = {}, table.layout
     claimed = {player.square: player for player in table.players}
     for player in table.players:
         keys, square = "", player.square
         for key in chance.choices("hjkl", k=BURST):
-            target = CLOSET.beside(square, key)
-            if target is None or table.model.board[target] & ~PLAYERS:
-                keys += "."  # walls and gold have checks of their own
+            target = layout.beside(square, key)
+            if target is None or table.model.board[target] & ~PLAYERS or layout.on_edge(target):
+                keys += "."  # walls, edges and gold have checks of their own
             elif shares or claimed.setdefault(target, player) is player:
                 keys, square = keys + key, target
             else:
@@ -130,41 +188,19 @@ def _courses(table: Table, chance: random.Random, shares: bool) -> dict[Player, 
     return courses
 
 
-def _burst(table: Table, courses: dict[Player, tuple[str, int]]) -> None:
-    """Hand every player all their keys at once, then judge where they end up."""
-    model, witness = table.model, table.players[0]
-    for player, (keys, _) in courses.items():
-        player.link.send(keys.encode())
-    for player in [*courses] * BURST:
-        if player.link.receive(alone=False) is None:
-            raise player.link.failure("ended while everyone was moving")
-    witness.peek()
-    expected = bytearray(masked(model.board, ~PLAYERS))
-    for square in model.found:  # it may go when its finder steps off
-        expected[square] &= witness.board[square]
-    for player, (_, square) in courses.items():
-        expected[square] |= bit(player.number)
-        model.squares[player.number] = square
-    model.board = bytes(expected)
-    if witness.board != model.board:
-        message = f"{len(courses)} players each pressed {BURST} keys at once; the board is wrong."
-        raise Failure(message, boards=picture.compare(CLOSET, model.board, witness.board))
-
-
 @check(needs=[Rule.MOVE], every_rule=True)
 def play_map(table: Table) -> None:
     """Two players play the given map to a win."""
     layout = table.settings.layout
     assert layout, "this check is selected only with a map"
-    runner = table.start(layout)
-    model = table.model
-    if (
-        0 in model.board or table.referee.strict
-    ):  # a classic game would search for a free square for ever
-        other = table.join()
+    _judge_play_only(table)
+    table.open(mapfile.text(layout).encode())
+    runner = table.create(layout, look=True)
+    # With no empty square, a classic game would search for one for ever.
+    if (0 in table.model.board or table.strict) and len(table.fill(2)) == 2:
         runner.look()
         with suppress(Blocked):
-            pace(table, other)
+            table.players[1].step_aside()
         runner.look()
     table.remark = _play_out(table)
     for player in table.players:
@@ -173,7 +209,7 @@ def play_map(table: Table) -> None:
 
 def _play_out(table: Table) -> str:
     """Have whoever can do so win. Returns how it went."""
-    model, layout = table.model, table.model.layout
+    model, layout = table.model, table.layout
     gold = model.hidden(GOLD)
     if not gold and not model.carrier:
         return "no win: the map hides no gold"
@@ -182,12 +218,13 @@ def _play_out(table: Table) -> str:
             break
     else:
         return f"no win: the gold at {layout.name(gold[0])} is out of reach"
-    _insist(table, player, player.fetch)
-    if not layout.exits():
-        return "no win: the map has no exit"
-    if layout.route(player.square, layout.exits()) is None:
-        return "no win: every exit is out of reach"
-    _insist(table, player, player.leave)
+    with suppress(WonEarly):
+        _insist(table, player, player.fetch)
+        if not layout.exits():
+            return "no win: the map has no exit"
+        if layout.route(player.square, layout.exits()) is None:
+            return "no win: every exit is out of reach"
+        _insist(table, player, player.leave)
     keys = sum(step.player == player.number for step in table.referee.script.steps) - 1
     return f"won in {keys} keys"
 
@@ -197,9 +234,8 @@ def _insist(table: Table, player: Player, errand: Callable[[], None]) -> None:
     try:
         errand()
     except Blocked as blocked:
-        if blocked.cause and blocked.cause.fatal:
+        if blocked.cause and (blocked.cause.fatal or isinstance(blocked, WonEarly)):
             raise
         for other in [other for other in table.players if other is not player]:
             other.quit()
-        player.forget_detours()
         errand()

@@ -1,13 +1,31 @@
 """Finding gold, and winning."""
 
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
-from harness.checks.layouts import MINE
+from harness.checks.layouts import FIELD, MINE
 from harness.checks.registry import check
+from harness.checks.steering import MOST_DEALS, pick_up, ways_of
+from harness.play.player import Player
 from harness.play.table import Table
-from harness.spec.board import DIRECTIONS, FOOL, GOLD
-from harness.spec.failure import Blocked, prefacing
+from harness.spec.board import DIRECTIONS, FOOL, GOLD, SEATS, Layout, bit, find
+from harness.spec.failure import Blocked, WonEarly, prefacing
+from harness.spec.model import Kind
 from harness.spec.rules import Rule
+
+# Exits of FIELD. Beyond the first two, the next byte in memory is floor on another row, where
+# beyond MINE's it is a wall. At the others, a test with < for <= goes wrong.
+_COLS, _LAST = FIELD.cols, len(FIELD.walls) - 1
+WRAPPING_EXITS = [(2 * _COLS, "h"), (2 * _COLS - 1, "l")]
+CORNERS = [
+    (0, "h"),
+    (0, "k"),
+    (_COLS - 1, "k"),
+    (_LAST + 1 - _COLS, "j"),
+    (_LAST, "j"),
+    (_LAST, "l"),
+]
 
 
 @check(needs=[Rule.MOVE])
@@ -16,20 +34,49 @@ def fools_gold(table: Table) -> None:
 
     Test the square with & G_FOOL after every move. == fails once the player's own bit is set.
     """
-    player = table.start(MINE)
-    player.fetch(FOOL)
-    player.fetch(FOOL)
+    wanted = [list(DIRECTIONS), list(DIRECTIONS)]  # of the creator and of a joiner
+
+    def scene(players: int) -> None:
+        for player, keys in zip(
+            table.gather(replace(MINE, gold=13), players), wanted, strict=False
+        ):
+            for _ in range(min(len(keys), len(table.model.hidden(FOOL)))):
+                pick_up(table, player, FOOL, keys)
+            player.step_aside()
+        if not table.model.gold_was_found:
+            raise table.players[0].no_way()
+
+    def with_the_real_gold() -> None:
+        player = table.start(MINE)
+        player.fetch(GOLD)
+        player.fetch(FOOL)
+
+    table.require(partial(scene, 2), partial(scene, 1))
+    for _ in range(MOST_DEALS):
+        if any(wanted[: len(table.players)]):
+            table.attempt(partial(scene, 2))
+    if not table.game.strict:
+        table.attempt(with_the_real_gold)
 
 
-@check(needs=[Rule.MOVE])
+@check(needs=[Rule.MOVE], covered_by=Rule.WIN)
 def real_gold(table: Table) -> None:
     """The real gold posts a notice, and play goes on.
 
     Finding the gold is not yet the win: it has to be carried off the board.
     """
-    player = table.start(MINE)
-    player.fetch()
-    player.walk_to(MINE.exits() - {player.square})
+    wanted = {True: list(DIRECTIONS), False: list(DIRECTIONS)}
+
+    def scene(players: int) -> None:
+        finder = table.gather(MINE, players)[-1]
+        with suppress(WonEarly):
+            pick_up(table, finder, GOLD, wanted[players == 1])
+            finder.step_aside()
+
+    table.require(partial(scene, 1))
+    for players in [1, 2] * (len(DIRECTIONS) + 1):
+        if wanted[players == 1]:
+            table.attempt(partial(scene, players))
 
 
 @check(needs=[Rule.MOVE])
@@ -39,10 +86,78 @@ def win(table: Table) -> None:
     Post "You Won!" at the move that leaves the board, not when the gold is picked up, and handle
     all four edges. Once a player has the real gold, nothing that they step on takes it away.
     """
+    table.require(lambda: _win_past_obstacles(table))
+    exits = list({key: (square, key) for square, key in ways_of(Kind.EDGE, table.layout)}.values())
+    wanted = {True: list(DIRECTIONS), False: list(DIRECTIONS)}  # to pick the gold up by
+
+    def scene(layout: Layout, seat: int, square: int, key: str, witness: bool) -> None:
+        winner = table.gather(layout, max(seat, 1 + witness))[:seat][-1]
+        _win_by(table, winner, square, key, wanted[seat == 1])
+
+    for index, ((square, key), seat) in enumerate(zip(exits, SEATS[1:], strict=False)):
+        table.attempt(partial(scene, MINE, 1, square, key, witness=index % 2 == 0))
+        if table.referee.workarounds.most_players > 1:
+            table.attempt(partial(scene, MINE, seat, square, key, witness=False))
+    table.attempt(lambda: _win_after_the_creator_has_left(table))
+    if not table.referee.workarounds.maps:
+        for square, key in [*WRAPPING_EXITS, *CORNERS]:
+            table.attempt(partial(scene, FIELD, 1, square, key, witness=False))
+        for square, key in WRAPPING_EXITS if table.referee.workarounds.most_players > 1 else []:
+            table.attempt(partial(scene, FIELD, 2, square, key, witness=False))
+
+
+def _win_by(table: Table, winner: Player, square: int, key: str, wanted: list[str]) -> None:
+    for other in table.players:
+        if other is not winner and other.square == square:
+            other.step_aside()
+    # Where a corner is wrong even without the gold, that is one fault, and the edges' check has it.
+    if len(table.layout.ways_off(square)) > 1:
+        if table.model.board[square] & GOLD:
+            raise Blocked("The gold lay on the exit.")
+        if (square, key) not in winner.closed_ways() and winner.reaches([square]):
+            winner.press(key)
+        if (square, key) in winner.closed_ways() or winner.square != square:
+            return
+    pick_up(table, winner, GOLD, wanted)
+    winner.walk_to([square])
+    winner.press(key)
+    expect_no_return(table, winner)
+
+
+def _win_past_obstacles(table: Table) -> None:
+    """With the gold, bump into a wall and step on fool's gold, and then win."""
+    winner = table.start(MINE)
+    with suppress(WonEarly):
+        winner.fetch()
+        bumps = dict(ways_of(Kind.WALL, table.layout))
+        winner.walk_to(bumps.keys() - table.layout.exits())
+        winner.press(bumps[winner.square])
+        if not table.model.hidden(FOOL) or Rule.FOOLS_GOLD in table.referee.noted:
+            winner.leave()
+            return
+        winner.fetch(FOOL)
+        with prefacing("Player 1 found the real gold, then fool's gold."):
+            winner.leave()
+
+
+def _win_after_the_creator_has_left(table: Table) -> None:
+    first, winner, *_ = table.gather(MINE, 2, least=2)
+    first.quit()
+    with prefacing("Player 1 had left."):
+        winner.win()
+
+
+def expect_no_return(table: Table, winner: Player) -> None:
+    """If the winner's game still runs, no key may bring them back to the same round."""
+    model = table.model
+    if not winner.playing or find(model.board, bit(winner.number)):
+        return
     for key in DIRECTIONS:
-        table.start(MINE).win(key)
-    with suppress(Blocked), prefacing("Player 1 found the real gold, then fool's gold."):
-        player = table.start(MINE)
-        player.fetch(GOLD)
-        player.fetch(FOOL)
-        player.leave()
+        if table.strict:
+            winner.press(key)
+        elif (record := winner.peek(key)) is None:
+            return
+        elif find(record.board, bit(winner.number)) and not find(record.board, GOLD):
+            message = f"Player {winner.number} won, then pressed {key} and is back on the board."
+            table.referee.fault(message, Rule.WINNER_LEAVES)
+            return

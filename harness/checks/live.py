@@ -1,39 +1,38 @@
 """Games that tell each other things: live refresh, chat, and signals."""
 
 import signal
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from itertools import permutations
 
-from harness.checks.layouts import MINE
-from harness.checks.players import expect_tidy, pace
+from harness.checks.layouts import MINE, YARD
+from harness.checks.leaving import expect_tidy, leftovers
 from harness.checks.registry import check
+from harness.checks.steering import find_space
 from harness.play.player import Player
 from harness.play.table import Table
+from harness.spec.board import DIRECTIONS, SEATS
+from harness.spec.failure import Blocked, Failure, WonEarly
 from harness.spec.rules import Rule
 
+GARBLED = "A message came, but not as it was typed. Check its length, and end it with a NUL."
+NO_CHAT = (
+    "Read the text with getMessage and send it to the other player's queue. They ask mq_notify for "
+    "a signal, and in its handler read the queue and call postNotice."
+)
 
-def _settle(table: Table) -> dict[Player, int]:
-    """Let everyone catch up. Returns their counts of notices."""
+
+def _seats(table: Table) -> int:
+    """The bundled game has one piece of code for every seat, and is slow to start."""
+    return 3 if table.game.strict else len(SEATS)
+
+
+def _catch_up(table: Table) -> dict[Player, int]:
+    """Let everyone see all that has happened. Returns their counts of notices."""
     for player in table.players:
         player.look()
     return {player: player.notices for player in table.players}
-
-
-def _expect_message(table: Table, listener: Player, notices: int, text: str) -> None:
-    def arrived() -> bool:
-        listener.look()
-        texts = listener.texts
-        return listener.notices > notices and (texts is None or any(text in t for t in texts))
-
-    if not table.eventually(arrived):
-        heard = (listener.texts or [])[-1:] if listener.notices > notices else []
-        instead = "".join(f"; their last notice is {notice[:200]!r}" for notice in heard)
-        table.expect(False, f"Player {listener.number} never got the message {text!r}{instead}.")
-
-
-def _expect_silence(table: Table, player: Player, notices: int, text: str) -> None:
-    player.look()
-    texts = player.texts
-    heard = player.notices > notices if texts is None else any(text in t for t in texts)
-    table.expect(not heard, f"Player {player.number} got a message that was for someone else.")
 
 
 @check("live", needs=[Rule.SHARED_BOARD])
@@ -42,28 +41,79 @@ def live_redraw(table: Table) -> None:
 
     After each change to the board, signal the other players, and call drawMap in the handler.
     """
-    watcher = table.start(MINE)
 
-    def draws_for_a_look() -> int:
+    def expect_redraw(watcher: Player, action: Callable[[], object], deed: str) -> None:
+        def draws_for_a_look() -> int:
+            before = watcher.draws
+            watcher.look()
+            return watcher.draws - before
+
+        table.referee.settle()
+        usual = min(draws_for_a_look() for _ in range(3))  # some games draw for any key
         before = watcher.draws
-        watcher.look()
-        return watcher.draws - before
+        action()  # In this the watcher presses one key at most, to witness a quit.
+        redrawn = watcher.draws - before > usual
+        redrawn = redrawn or table.eventually(lambda: draws_for_a_look() > usual)
+        table.expect(redrawn, f"{deed}, and player {watcher.number}'s map was not drawn again.")
 
-    def expect_redraw(deed: str) -> None:
-        redrawn = table.eventually(lambda: draws_for_a_look() > usual)
-        table.expect(redrawn, f"Player 2 {deed}, and player 1's map was not drawn again.")
+    def scene(most: int) -> None:
+        table.start(YARD)
+        for number in SEATS[1 : max(2, min(most, table.referee.workarounds.most_players))]:
+            expect_redraw(table.players[-1], table.join, f"Player {number} joined")
+        for mover in table.players:
+            watchers = [player for player in table.players if player is not mover]
+            for index, key in enumerate(DIRECTIONS):
+                find_space(table, mover)
+                deed = f"Player {mover.number} moved {DIRECTIONS[key]}"
+                expect_redraw(watchers[index % len(watchers)], partial(step, mover, key), deed)
+        *leavers, watcher = table.players
+        for leaver in leavers[::-1]:
+            expect_redraw(watcher, partial(quit_, leaver, watcher), f"Player {leaver.number} quit")
 
-    usual = min(draws_for_a_look() for _ in range(3))  # some games draw for any key
-    other = table.join()
-    expect_redraw("joined")
-    watcher.look()
-    pace(table, other)
-    expect_redraw("moved")
-    watcher.look()
-    before = watcher.draws
-    other.quit()  # the watcher presses one key to witness it
-    if watcher.draws - before <= usual:
-        expect_redraw(Rule.QUIT)
+    def step(mover: Player, key: str) -> None:
+        square = mover.square
+        mover.press(key)
+        if mover.square == square:
+            raise mover.no_way()
+
+    def quit_(leaver: Player, watcher: Player) -> None:
+        before = table.model.board
+        leaver.quit(watcher)
+        if table.model.board == before:  # There is nothing new to draw.
+            raise Blocked.by(table.referee.noted.get(Rule.QUIT))
+
+    def moves_only() -> None:
+        watcher, mover = table.gather(YARD, 2, least=2)
+        expect_redraw(watcher, mover.step_aside, "Player 2 moved")
+
+    table.require(partial(scene, _seats(table)), partial(scene, 2), moves_only)
+
+
+def _has_heard(player: Player, notices: int, text: str) -> bool:
+    player.look()
+    texts = player.texts
+    return player.notices > notices and (texts is None or any(text in each for each in texts))
+
+
+def _deliver(table: Table, speaker: Player, text: str, to: Player | None = None) -> None:
+    """Send a message, which must reach those it is for and no others."""
+    notices = _catch_up(table)
+    speaker.say(text, to)
+    others = [player for player in table.players if player is not speaker]
+    for listener in [to] if to else others:
+        if not table.eventually(partial(_has_heard, listener, notices[listener], text)):
+            texts = listener.texts or []
+            instead = texts[-1:] if listener.notices > notices[listener] else []
+            message = f"Player {listener.number} never got the message {text!r} from player "
+            message += f"{speaker.number}{''.join(f', but got {t[:200]!r}' for t in instead)}."
+            is_first = not any("#" in t for player in table.players for t in player.texts or "#")
+            table.expect(False, message, GARBLED if instead else NO_CHAT * is_first)
+    for bystander in others if to else []:
+        overheard = bystander is not to and _has_heard(bystander, notices[bystander], text)
+        table.expect(not overheard, f"Player {bystander.number} got a message for someone else.")
+
+
+# The texts hold no letters, which a game without chat would take for keys.
 
 
 @check("live", needs=[Rule.SHARED_BOARD])
@@ -73,44 +123,51 @@ def message(table: Table) -> None:
     Send to the queue of the player whose bit getPlayer returned. mq_notify has to be renewed after
     each message.
     """
-    first = table.start(MINE)
-    second, third = table.join(), table.join()
-    for speaker, listener, text in [(first, third, "0 nice"), (second, third, "0 fine")]:
-        notices = _settle(table)
-        speaker.say(text, to=listener)
-        _expect_message(table, listener, notices[listener], text)
-        bystander = second if speaker is first else first
-        _expect_silence(table, bystander, notices[bystander], text)
+    for speaker, listener in permutations(table.gather(MINE, _seats(table), least=2), 2):
+        _deliver(table, speaker, f"0#{speaker.number}{listener.number}", listener)
 
 
 @check("live", needs=[Rule.SHARED_BOARD])
 def broadcast(table: Table) -> None:
     """b sends a message to every other player.
 
-    Send to the queue of each player who is in the game.
+    Send to the queue of each player who is in the game, and to no seat that has been left.
     """
-    table.start(MINE)
-    speaker = table.join()
-    table.join()
-    notices = _settle(table)
-    speaker.say("0 not too fun")
-    for listener in table.players:
-        if listener is not speaker:
-            _expect_message(table, listener, notices[listener], "0 not too fun")
+
+    def scene(with_a_gap: bool) -> None:
+        players = table.gather(MINE, _seats(table), least=2)
+        for speaker in players:
+            _deliver(table, speaker, f"0#{speaker.number}")
+        for leaver in players[:2][::-1] if with_a_gap else []:
+            if len(table.players) > 2:
+                leaver.quit()
+                _deliver(table, table.players[-1], f"0#0{leaver.number}")
+
+    table.require(partial(scene, True), partial(scene, False))
 
 
-@check("live", needs=[Rule.MESSAGE])
+@check("live", needs=[Rule.SHARED_BOARD])
 def message_text(table: Table) -> None:
     """A message arrives as typed, whatever it holds.
 
     Never use a message as a printf format, and end each one that you receive with a NUL.
     """
-    speaker = table.start(MINE)
-    listener = table.join()
-    for text in ["hjkl Q: 100%s%n%d \\n caf\u00e9 \u91d1", "ok"]:
-        notices = _settle(table)
-        speaker.say(text, to=listener)
-        _expect_message(table, listener, notices[listener], text)
+
+    def scene(whisper: bool) -> None:
+        speaker, listener = table.gather(MINE, 2, least=2)
+        to = listener if whisper else None
+        for text in ["0#1", "0#2"]:
+            try:
+                _deliver(table, speaker, text, to)
+            except Failure as failure:
+                table.referee.stop(failure, Rule.MESSAGE if whisper else Rule.BROADCAST)
+        for text in ["hjkl Q: 100%s%n%d \\n caf\u00e9 \u91d1", "ok"]:
+            _deliver(table, speaker, text, to)
+        last = next((text for text in reversed(listener.texts or []) if "ok" in text), "")
+        stale = any(piece in last for piece in ("100%", "caf\u00e9"))
+        table.expect(not stale, f"The message 'ok' arrived as {last[:200]!r}.", GARBLED)
+
+    table.require(partial(scene, True), partial(scene, False))
 
 
 @check("live", needs=[Rule.SHARED_BOARD])
@@ -119,45 +176,92 @@ def win_announced(table: Table) -> None:
 
     Broadcast "Player N won!" before the winner exits.
     """
-    winner = table.start(MINE)
-    other = table.join()
-    winner.fetch()
-    winner.walk_to(MINE.exits() - {other.square})
-    notices = _settle(table)[other]
-    winner.leave()
-    told = table.eventually(lambda: other.peek() is None or other.notices > notices)
-    table.expect(told and other.notices > notices, "Player 1 won, and player 2 got no notice.")
+
+    def scene(most: int, index: int) -> None:
+        winner = table.gather(MINE, most, least=2)[index]
+        others = [player for player in table.players if player is not winner]
+        winner.fetch()
+        notices = _catch_up(table)
+        # A game may post a notice for any key, and that is no news.
+        idle = {p: (p.texts or [])[notices[p] :] for p, _ in _catch_up(table).items()}
+        with suppress(WonEarly):
+            notices = {player: player.notices for player in others}
+            winner.walk_to(table.layout.exits() - {other.square for other in others})
+            notices = _catch_up(table)
+            winner.leave()
+
+        def is_told(player: Player) -> bool:
+            if player.texts is None:
+                player.peek()
+                return player.notices > notices[player]
+            return any(text not in idle[player] for text in player.texts[notices[player] :])
+
+        def asks(player: Player) -> bool:
+            """Some games read their messages only when a key comes."""
+            return is_told(player) or (player.peek() is None and is_told(player))
+
+        table.referee.settle()
+        for other in others:
+            if table.strict:
+                other.look()
+            told = table.eventually(partial(asks, other)) or is_told(other)
+            table.expect(
+                told, f"Player {winner.number} won, and player {other.number} got no notice."
+            )
+
+    table.require(partial(scene, _seats(table), 0), partial(scene, 2, 0))
+    table.attempt(partial(scene, _seats(table), 1))
 
 
-def _signal_both(table: Table, number: int) -> None:
-    first = table.start(MINE)
-    table.join().kill(number)
-    first.kill(number)
-    expect_tidy(table, f"Both players got {signal.Signals(number).name}")
+def _signal_everyone(table: Table, number: signal.Signals) -> None:
+    def scene(most: int, order: list[int]) -> None:
+        def everyone_leaves(leave: Callable[[Player], None]) -> list[object]:
+            """Returns what there is after each has gone."""
+            players, remains = table.gather(MINE, most), list[object]()
+            for player in [players[index] for index in order if index < len(players)]:
+                player.step_aside()
+                leave(player)
+                remains.append(table.room.describe(table.room.all_objects()))
+            return [*remains, leftovers(table)]
+
+        remains = everyone_leaves(lambda player: player.kill(number))
+        links, (left, hint) = table.room.links, leftovers(table)
+        occasion = f"{'Every' if len(links) > 1 else 'The only'} player got {number.name}"
+        if not left or any(link.child.status == -number for link in links):
+            expect_tidy(table, occasion)
+            return
+        fault = table.referee.annotate(Failure(f"{occasion}, and {left}.", hint=hint, fatal=False))
+        if everyone_leaves(Player.quit) == remains:  # The handler does do as Q does.
+            fault.rule, fault.shared = Rule.CLEAN_UP, True
+        table.referee.report(fault)
+
+    table.require(partial(scene, 2, [1, 0]), partial(scene, 1, [0]))
+    if not table.game.strict:
+        table.attempt(partial(scene, 2, [0, 1]))
 
 
-@check("live", needs=[Rule.SHARED_BOARD])
+@check("live", needs=[Rule.MOVE])
 def sigterm(table: Table) -> None:
     """SIGTERM makes a player leave as Q does.
 
     Install a handler that takes the player off the board and, if they are the last, unlinks.
     """
-    _signal_both(table, signal.SIGTERM)
+    _signal_everyone(table, signal.SIGTERM)
 
 
-@check("live", needs=[Rule.SHARED_BOARD])
+@check("live", needs=[Rule.MOVE])
 def sigint(table: Table) -> None:
     """SIGINT makes a player leave as Q does.
 
     Give it the same handler as SIGTERM.
     """
-    _signal_both(table, signal.SIGINT)
+    _signal_everyone(table, signal.SIGINT)
 
 
-@check("live", needs=[Rule.SHARED_BOARD])
+@check("live", needs=[Rule.MOVE])
 def sighup(table: Table) -> None:
     """SIGHUP makes a player leave as Q does.
 
     Give it the same handler as SIGTERM.
     """
-    _signal_both(table, signal.SIGHUP)
+    _signal_everyone(table, signal.SIGHUP)

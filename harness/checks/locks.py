@@ -1,41 +1,52 @@
-"""The semaphore. Its calls are reported with the board's checksum, so no check waits for a race."""
+"""The semaphore. Its calls are reported with the board's checksum, so no check waits for a race.
 
-from contextlib import suppress
+The referee watches the semaphore in the other core checks as well, so between them every seat,
+direction and exit is covered. These checks make a shorter tour, to have a verdict when run alone.
+"""
 
-from harness.checks.basics import try_everywhere
+from functools import partial
+
 from harness.checks.layouts import MINE
 from harness.checks.registry import check
+from harness.checks.steering import circle, ways_of
 from harness.driver.link import Link
+from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import FOOL
-from harness.spec.failure import Blocked
+from harness.spec.failure import Blocked, Skip
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
 
 
 def _tour(table: Table) -> None:
-    """Do a little of everything under watch, going as far as the game's other faults allow."""
-    first = table.start(MINE)
-    table.watch_locks()
-    try_everywhere(table, first, Kind.STEP, most=1)
-    with suppress(Blocked):
-        try_everywhere(table, first, Kind.WALL, most=1)
-        first.leave()
-        first.fetch(FOOL)
-        table.join()
-        first.win()
+    """Do a little of everything, going as far as the game's other faults allow."""
+    links: list[Link] = []
+
+    def scene(players: int, whole: bool) -> None:
+        table.start(MINE)
+        table.watch_locks()
+        seated = table.fill(players, least=players)
+        links.extend(player.link for player in seated)
+        for player in seated:
+            circle(table, player)
+        for player in seated if whole else []:
+            bumps = dict(ways_of(Kind.WALL, table.layout))
+            player.walk_to(bumps)
+            player.press(bumps[player.square])
+            player.leave()
+            player.fetch(FOOL)
+        if whole:
+            seated[-1].win()
         for player in table.players:
             player.quit()
 
-
-def _semaphore_was_replaced(table: Table, *links: Link) -> bool:
-    """Whether two players opened the same names, and yet have no semaphore in common."""
-    names, other_names = ({t for t in link.events.objects if t.kind == "sem"} for link in links)
-    inodes, other_inodes = map(table.room.semaphores_of, links)
-    return names == other_names and bool(inodes and other_inodes) and not inodes & other_inodes
+    table.require(partial(scene, 2, True), partial(scene, 1, True), partial(scene, 1, False))
+    if not any(link.events.locks for link in links):
+        fault = table.referee.noted.get(Rule.LOCK_MOVES)
+        raise Skip("The game never took a semaphore that keeps others out.", fault)
 
 
-@check(needs=[Rule.SHARED_BOARD])
+@check(needs=[Rule.MOVE])
 def lock_moves(table: Table) -> None:
     """Moves are made while holding the semaphore.
 
@@ -46,27 +57,48 @@ def lock_moves(table: Table) -> None:
     _tour(table)
 
 
-@check(needs=[Rule.SHARED_BOARD])
+@check(needs=[Rule.MOVE])
 def lock_seats(table: Table) -> None:
     """Players come and go while holding the semaphore.
 
     Placing a player and taking one off are writes to shared memory like any other.
     """
-    first = table.start(MINE)
-    table.watch_locks()
-    second = table.join()
-    table.expect(
-        not _semaphore_was_replaced(table, first.link, second.link),
-        "Player 2 joined with a semaphore of its own, which keeps nobody out.",
-        hint="Everyone opens the one name, and only the last player out calls sem_unlink.",
-    )
-    second.quit()
-    with suppress(Blocked):
-        table.join()
-        first.win()
+
+    def come_and_go(index: int) -> None:
+        table.start(MINE)
+        table.watch_locks()
+        first, second = table.fill(2, least=2)
+        table.expect(
+            not _semaphore_was_replaced(table, first, second),
+            "Player 2 joined with a semaphore of its own, which keeps nobody out.",
+            hint="Everyone opens the one name, and only the last player out calls sem_unlink.",
+        )
+        table.players[index].quit()
+
+    def go_alone() -> None:
+        """Nobody can join, so a quit is all that there is to judge."""
+        player = table.start(MINE)
+        table.watch_locks()
+        before, locks = player.board, player.link.events.locks
+        player.quit()
+        unlocked = player.board != before and player.link.events.locks == locks
+        table.expect(not unlocked, "Player 1 quit, and changed the board without the semaphore.")
+        raise Blocked("Nobody else could join.")
+
+    table.require(partial(come_and_go, 1), go_alone)
+    if not table.game.strict:
+        table.attempt(partial(come_and_go, 0))
 
 
-@check(needs=[Rule.SHARED_BOARD])
+def _semaphore_was_replaced(table: Table, *players: Player) -> bool:
+    """Whether two players opened the same names, and yet have no semaphore in common."""
+    links = [player.link for player in players]
+    names, other_names = ({t for t in link.events.objects if t.kind == "sem"} for link in links)
+    inodes, other_inodes = map(table.room.semaphores_of, links)
+    return names == other_names and bool(inodes and other_inodes) and not inodes & other_inodes
+
+
+@check(needs=[Rule.MOVE], covered_by=Rule.LOCK_MOVES)
 def lock_notices(table: Table) -> None:
     """No notice is posted while holding the semaphore.
 
@@ -76,7 +108,7 @@ def lock_notices(table: Table) -> None:
     _tour(table)
 
 
-@check(needs=[Rule.SHARED_BOARD])
+@check(needs=[Rule.MOVE], covered_by=Rule.LOCK_MOVES)
 def lock_released(table: Table) -> None:
     """Each sem_wait has one sem_post, before getKey.
 

@@ -9,7 +9,7 @@ from harness.spec.failure import prefacing
 
 
 def _expect_refusal(table: Table, what: str, content: str | None) -> None:
-    table.referee.open(None if content is None else content.encode())
+    table.open(None if content is None else content.encode())
     link = table.room.spawn(1, first=True)
     with prefacing(f"Given {what}:"):
         started = link.greeting() is not None
@@ -65,6 +65,6 @@ def untidy_maps(table: Table) -> None:
         + "".join(line.rstrip() + "\n" for line in clean.splitlines())
         + "\n",
     }.items():
-        table.referee.open(content.encode())
+        table.open(content.encode())
         with prefacing(f"Given a map with {what}:"):
-            table.create(MINE, rule=None)
+            table.create(MINE)

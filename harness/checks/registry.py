@@ -4,13 +4,16 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cache
 from graphlib import TopologicalSorter
+from typing import overload
 
 from harness.play.table import Table
 from harness.spec.failure import Refusal
+from harness.spec.rules import Rule
 
 Play = Callable[[Table], None]
-BUILD = "build"
+BUILD = Rule.BUILD.value
 
 
 @dataclass(frozen=True)
@@ -21,34 +24,61 @@ class Check:
     hint: str
     needs: tuple[str, ...]
     every_rule: bool
+    covered_by: Rule | None
     play: Play
 
 
 CHECKS: dict[str, Check] = {}
 
 
+@overload
+def check(group: Play, /) -> Play: ...
+@overload
 def check(
-    group: str = "core", *, needs: Iterable[str] = ("start",), every_rule: bool = False
-) -> Callable[[Play], Play]:
+    group: str = ...,
+    *,
+    needs: Iterable[str | Play] = ...,
+    every_rule: bool = ...,
+    covered_by: Rule | None = ...,
+) -> Callable[[Play], Play]: ...
+def check(
+    group: str | Play = "core",
+    *,
+    needs: Iterable[str | Play] = (Rule.START,),
+    every_rule: bool = False,
+    covered_by: Rule | None = None,
+) -> Play | Callable[[Play], Play]:
     """Make a function into a check, named after it with hyphens for underscores.
 
     The first paragraph of its docstring states the rule, and the rest hints at the usual cause of a
     failure. It is skipped if a check that it `needs` failed beyond recovery. With `every_rule`, it
-    also fails on faults that belong to other checks.
+    also fails on faults that belong to other checks. If it is `covered_by` a check that plays all
+    that it would, and that one passes with nothing in its way, it is not played again.
     """
+    if callable(group):  # a bare @check
+        return check()(group)
+    listed = [needs] if isinstance(needs, str) or callable(needs) else needs
+    needed = tuple(_name(need) if callable(need) else str(need) for need in listed)
 
     def register(play: Play) -> Play:
-        name = play.__name__.strip("_").replace("_", "-")
+        name = _name(play)
         title, _, hint = (inspect.getdoc(play) or name).partition("\n\n")
         title, hint = " ".join(title.split()), " ".join(hint.split())
-        if name in CHECKS or name in {group, *groups()}:
+        if name in CHECKS or name in {"all", group, *groups()}:
             raise Refusal(f"there is already a check or group named {name}; rename the function")
-        if unknown := set(needs) - set(CHECKS):
+        if unknown := set(needed) - set(CHECKS):
             raise Refusal(f"{name} needs {min(unknown)}, which is no check defined before it")
-        CHECKS[name] = Check(name, group, title, hint, tuple(needs), every_rule, play)
+        # Calling one of these runs none of its body, so it would pass whatever the game did.
+        if inspect.iscoroutinefunction(play) or inspect.isgeneratorfunction(play):
+            raise Refusal(f"{name} must be a plain function, with no async and no yield")
+        CHECKS[name] = Check(name, str(group), title, hint, needed, every_rule, covered_by, play)
         return play
 
     return register
+
+
+def _name(play: Play) -> str:
+    return play.__name__.strip("_").replace("_", "-")
 
 
 def groups() -> list[str]:
@@ -65,13 +95,12 @@ def select(names: Sequence[str]) -> list[Check]:
     return [check for check in CHECKS.values() if {"all", check.name, check.group} & set(names)]
 
 
+@cache
 def prerequisites(check: Check) -> list[str]:
     """What the check needs, directly or through others, with the most basic first."""
-    needed: dict[str, set[str]] = {}
-    order = list(
-        TopologicalSorter({name: each.needs for name, each in CHECKS.items()}).static_order()
-    )
-    for name in order:
-        needs = CHECKS[name].needs
-        needed[name] = set(needs).union(*(needed[need] for need in needs))
-    return [name for name in order if name in needed[check.name]]
+    graph = TopologicalSorter[str]()
+    for need in map(CHECKS.__getitem__, check.needs):
+        graph.add(need.name, *prerequisites(need))
+        for name in prerequisites(need):
+            graph.add(name, *CHECKS[name].needs)
+    return list(graph.static_order())

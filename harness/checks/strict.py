@@ -3,10 +3,11 @@
 import signal
 from dataclasses import replace
 
-from harness.checks.deep import wander
+from harness.checks.deep import Walk
 from harness.checks.layouts import ARENA, CELL, FIELD, MINE
-from harness.checks.players import expect_tidy, meet, pace
+from harness.checks.leaving import expect_tidy
 from harness.checks.registry import check
+from harness.checks.steering import meet
 from harness.play.table import Table
 from harness.spec.board import ANY_GOLD, FOOL, GOLD, PLAYERS, SEATS, find
 from harness.spec.failure import Skip
@@ -21,7 +22,7 @@ def exact_counters(table: Table) -> None:
     Draw once after a key, and only if the board differs from the one last drawn. There is no
     welcome notice.
     """
-    wander(table, ARENA, 300)
+    Walk(table, ARENA, 300).run()
 
 
 @check("strict", needs=[Rule.MOVE])
@@ -33,7 +34,7 @@ def gold_is_taken(table: Table) -> None:
     player = table.start(MINE)
     player.fetch(FOOL)
     player.fetch(GOLD)
-    pace(table, player)
+    player.step_aside()
 
 
 @check("strict")
@@ -77,7 +78,7 @@ def dropped_gold(table: Table) -> None:
     first = table.start(MINE)
     carrier = table.join()
     carrier.fetch()
-    pace(table, carrier)
+    carrier.step_aside()
     carrier.quit()
     first.fetch()
 
@@ -89,10 +90,10 @@ def steal(table: Table) -> None:
         raise Skip("The command has no {steal} to stand for the --steal option.")
     first = table.start(MINE, steal=True)
     thief, bystander = table.join(), table.join()
-    table.referee.charge_everything()
+    table.referee.charges_everything = True
     first.fetch()
     bystander.look()
-    meet(thief, first, table)
+    meet(table, thief, first)
     bystander.look()
     first.leave()
     thief.leave()
@@ -104,14 +105,14 @@ def message_cancelled(table: Table) -> None:
     """A cancelled or empty message is not sent."""
     speaker = table.start(MINE)
     listener = table.join()
-    table.referee.charge_everything()
+    table.referee.charges_everything = True
     notices = listener.notices
     for keys in ["b00\x1b", "m\x1b", "m2\x1b", "b\n", "m2\r"]:
         speaker.type(keys)
         listener.look()
         table.expect(listener.notices == notices, f"Typing {keys!r} sent a message.")
     before = speaker.square
-    pace(table, speaker)
+    speaker.step_aside()
     table.expect(speaker.square != before, "After cancelling, player 1 could not move.")
     speaker.say("0")
     listener.look()
@@ -136,7 +137,7 @@ def sigkill(table: Table) -> None:
     victim = table.join()
     victim.fetch()
     victim.kill(signal.SIGKILL)
-    pace(table, first)
+    first.step_aside()
     table.join(rule=Rule.SIGKILL)
 
 
@@ -148,7 +149,7 @@ def restart(table: Table) -> None:
     """
     table.start(MINE).kill(signal.SIGKILL)
     table.room.write_map(FIELD.text().encode())
-    table.create(FIELD, rule=None).quit()
+    table.create(FIELD).quit()
     expect_tidy(table, "The new game's only player quit")
 
 

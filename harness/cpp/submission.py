@@ -10,10 +10,9 @@ from harness.cpp.startup import Startup
 from harness.cpp.toolchain import Toolchain
 from harness.driver.game import MAP_NAME, Game, Settings
 from harness.driver.machine import MachineError
-from harness.play.table import Table
-from harness.spec.failure import Blocked, Failure, Hang
+from harness.play.probe import Rating, rate
+from harness.spec.failure import Failure
 
-STARTS, JOINS = 1, 2
 MOST_HANGS = 2
 MOST_MAINS = 3
 ARCHIVES = {".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".7z", ".rar"}
@@ -107,36 +106,17 @@ def _build(
 
 
 def _best(candidates: list[Game], settings: Settings) -> Game:
-    """The first way of starting the game that seats two players, else the first that seats one."""
+    """The first of the ways of starting the game that get it furthest."""
     if len(candidates) == 1:
         return candidates[0]
-    scores: dict[tuple[str, ...], int] = {}
-    best, hangs = candidates[0], 0
+    ratings: dict[tuple[str, ...], Rating] = {}
+    best, best_rating, hangs = candidates[0], Rating.NOTHING, 0
     for game in candidates:
-        if scores.get(game.first) == 0:
+        if ratings.get(game.first) is Rating.NOTHING:
             continue
-        score, hung = _try(game, settings)
-        if score == JOINS:
-            return game
-        if score > max(scores.values(), default=0):
-            best = game
-        scores[game.first] = score
-        if (hangs := hangs + hung) == MOST_HANGS:
+        ratings[game.first], hung = rate(game, settings, MINE)
+        if ratings[game.first] > best_rating:
+            best, best_rating = game, ratings[game.first]
+        if best_rating is Rating.JOINS or (hangs := hangs + hung) == MOST_HANGS:
             break
     return best
-
-
-def _try(game: Game, settings: Settings) -> tuple[int, bool]:
-    """How far two deals get at best, since a faulty game may spoil one; and whether it hung."""
-    score = 0
-    with Table(game, settings, judges=lambda check: False) as table:
-        for _ in range(2):
-            try:
-                table.start(MINE)
-                score = STARTS
-                if table.join().number == 2:
-                    return JOINS, False
-            except Blocked as blocked:
-                if isinstance(blocked.cause, Hang):
-                    return score, True
-    return score, False

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from harness.play.film import Frame
+from harness.play.referee.workarounds import Workarounds
 from harness.spec.failure import Failure
 from harness.spec.rules import Rule
 
@@ -20,6 +22,11 @@ class Outcome:
     failure: Failure | None = None  # for a skip, the fault that stood in the way
     noted: Mapping[Rule, Failure] = field(default_factory=dict)
     seconds: float = 0.0
+    blocked_by: str = ""  # for a skip, the check that is about that fault
+    seen_during: str = ""  # for a failure, the other check that showed it
+    played_in_full: bool = False  # no fault or chance cut any of its scenes short
+    workarounds: Workarounds | None = None  # what it hands on to later checks
+    frames: list[Frame] = field(default_factory=list)  # for --show
 
 
 @dataclass(frozen=True)

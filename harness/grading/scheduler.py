@@ -20,10 +20,11 @@ from harness.driver.direct import NoSandbox, adopting_orphans
 from harness.driver.game import Game, Settings
 from harness.driver.machine import MachineError, Shortage
 from harness.driver.sandbox import Sandbox
-from harness.grading import runner
+from harness.grading import runner, verdicts
 from harness.grading.plan import BUILT_IN, Plan
 from harness.grading.pool import Job, Mistake, Pool
 from harness.grading.results import Grade, Outcome
+from harness.play.referee.workarounds import Workarounds
 from harness.spec.failure import Failure
 
 PREPARE = "(prepare)"  # the job that comes before a game's checks
@@ -43,7 +44,7 @@ class Entry:
     outcomes: dict[str, Outcome] = field(default_factory=dict)
 
     def grade(self, plan: Plan) -> Grade:
-        return runner.grade(self.name, self.outcomes, plan.weights, plan.settings, self.repeat)
+        return verdicts.grade(self.name, self.outcomes, plan.weights, plan.settings, self.repeat)
 
 
 def run(
@@ -99,7 +100,7 @@ class _Progress:
         self._plan = plan
         self._given_up = False
         self._shortages: dict[str, int] = {}
-        self._run_check: Callable[[tuple[str, float]], Outcome] | None = None
+        self._run_check: Callable[[tuple[str, float, Workarounds]], Outcome] | None = None
 
     @property
     def is_complete(self) -> bool:
@@ -118,7 +119,7 @@ class _Progress:
             if check.name in outcomes or check.name in self.running:
                 continue
             if runner.awaited(check) & self._plan.weights.keys() <= outcomes.keys():
-                if not (outcome := runner.foregone(check, outcomes)):
+                if not (outcome := runner.foregone(check, outcomes, self._plan.settings)):
                     return check.name
                 outcomes[check.name] = outcome
         return None
@@ -130,7 +131,8 @@ class _Progress:
         if self._run_check is None:
             return Job(partial(_prepare, self.entry), pause, finish)
         limit = TIMEOUTS_FOR_A_LOADED_CHECK * self._plan.settings.timeout
-        return Job(self._run_check, (name, pause), finish, None if name in BUILT_IN else limit)
+        job = name, pause, runner.workarounds(CHECKS[name], self.entry.outcomes)
+        return Job(self._run_check, job, finish, None if name in BUILT_IN else limit)
 
     def _finish(self, name: str, result: Game | Outcome | MachineError | Mistake) -> None:
         self.running.remove(name)
@@ -156,7 +158,7 @@ def _error(cause: MachineError | Mistake) -> Outcome:
     if isinstance(cause, MachineError):
         return Outcome("error", f"Not graded, through no fault of the game: {cause}.")
     message = f"The check went wrong, through no fault of the game: {cause.message}"
-    return Outcome("error", message, Failure(message, output=cause.traceback, hint=" "))
+    return Outcome("error", message, Failure(message, output=cause.traceback))
 
 
 # ---- These run in the workers. ----
@@ -167,10 +169,10 @@ def _prepare(entry: Entry, pause: float) -> Game:
     return entry.prepare()
 
 
-def _run_check(game: Game, settings: Settings, job: tuple[str, float]) -> Outcome:
-    name, pause = job
+def _run_check(game: Game, settings: Settings, job: tuple[str, float, Workarounds]) -> Outcome:
+    name, pause, workarounds = job
     time.sleep(pause)
-    play = partial(runner.run_check, CHECKS[name], game, settings)
+    play = partial(runner.run_check, CHECKS[name], game, settings, workarounds)
     if isinstance(game.confinement, Sandbox):
         return play()
     with adopting_orphans():

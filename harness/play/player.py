@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 
-from harness.play.referee import Referee, Seat
+from harness.play.referee import departures, keyboard
+from harness.play.referee.core import Referee, Seat
 from harness.spec.board import ANY_GOLD, DIRECTIONS, FOOL, GOLD, find
-from harness.spec.failure import Blocked
+from harness.spec.failure import Blocked, Failure, WonEarly
 from harness.spec.protocol import Record
+from harness.spec.rules import Rule
 
 DETOURS = 8
 
 
 class Player:
     def __init__(self, referee: Referee, seat: Seat) -> None:
-        self.number, self.link = seat.number, seat.link
-        self._referee, self._seat, self._model = referee, seat, referee.model
-        self._closed = seat.closed
+        self.number, self.link, self.seat = seat.number, seat.link, seat
+        self._referee, self._model = referee, referee.model
+
+    # ---- what the player last saw ----
 
     @property
     def board(self) -> bytes:
@@ -44,76 +48,89 @@ class Player:
 
     @property
     def playing(self) -> bool:
-        return self._seat in self._referee.seats
+        return self.seat in self._referee.seats
+
+    # ---- keys ----
 
     def press(self, keys: str) -> None:
         """Press each key, and judge the board and counters that follow it."""
         for key in keys:
+            if not self.playing:
+                raise ValueError(f"player {self.number}'s game has ended")
             if key == "Q":
                 self.quit()
             else:
-                self._referee.press(self._seat, self._model.plan(self.number, key))
+                keyboard.press(self._referee, self.seat, key)
 
     def look(self) -> None:
         """Press a key that does nothing, to see what the others have done."""
         self.press(".")
 
-    def settle(self) -> None:
-        """Look, as part of arriving: a script does not list it."""
-        self.look()
-        self._referee.script.steps.pop()
-
     def peek(self, key: str = ".") -> Record | None:
         """Press a key without judging what follows. Returns None if the game has ended."""
-        return self._referee.peek(self._seat, key=key)
+        return self._referee.peek(self.seat, key=key)
 
     def type(self, text: str) -> None:
-        """Type keys that should leave the board alone, such as a message."""
-        self._referee.type(self._seat, text)
+        """Type keys that should leave the board alone."""
+        keyboard.type_text(self._referee, self.seat, text)
 
-    def say(self, text: str, to: Player | None = None) -> None:
-        """Send a message to one player, or to all."""
-        self.type(f"m{to.number}{text}\n" if to else f"b{text}\n")
+    def say(self, text: str, to: Player | None = None, *, rule: Rule | None = None) -> None:
+        """Send a message to one player, or to all. If that breaks the game, it breaks `rule`."""
+        typed = f"m{to.number}{text}\n" if to else f"b{text}\n"
+        keyboard.type_text(self._referee, self.seat, typed, rule)
         self._model.due.update({to.number} if to else self._model.seated - {self.number})
+
+    # ---- steering ----
 
     def walk_to(self, goals: Collection[int], *, avoid: int = ANY_GOLD) -> None:
         """Go to the nearest of these squares, around players and the `avoid` kinds of gold."""
-        if not self._walk(goals, avoid):
+        if not self.reaches(goals, avoid=avoid):
             raise self.no_way()
 
-    def reaches(self, square: int) -> bool:
-        """Walk to this square if there is a way."""
-        return self._walk([square], ANY_GOLD)
-
-    def _walk(self, goals: Collection[int], avoid: int) -> bool:
+    def reaches(self, goals: Collection[int], *, avoid: int = ANY_GOLD) -> bool:
+        """Like `walk_to`, but returns whether there was a way."""
         for _ in range(DETOURS):
-            if (keys := self._route(goals, avoid)) is None:
+            if self.square in goals or (route := self._route(goals, avoid)) is None:
                 break
-            for key in keys:
-                move = self._model.plan(self.number, key)
-                self._referee.press(self._seat, move)
-                if self.square != move.target:
+            for key in route:
+                target = self._model.layout.beside(self.square, key)
+                self.press(key)
+                if self.square != target:
                     break
-            if self.square in goals:
-                return True
-        return False
+        return self.square in goals
 
     def _route(self, goals: Collection[int], avoid: int) -> str | None:
-        model = self._model
+        model, closed = self._model, self.closed_ways()
         others = [square for number, square in model.squares.items() if number != self.number]
         gold, real = find(model.board, avoid), find(model.board, avoid & GOLD)
-        for barred in (others + gold, others + real, real):
-            keys = model.layout.route(self.square, goals, barred, self._closed)
-            if keys is not None:
-                return keys
-        return None
+        choices = [others + gold, others + real]
+        if Rule.SHARING not in self._referee.noted:
+            choices.append(real)
+        routes = (model.layout.route(self.square, goals, barred, closed) for barred in choices)
+        return next((route for route in routes if route is not None), None)
 
-    def forget_detours(self) -> None:
-        self._closed.clear()
+    def closed_ways(self) -> dict[tuple[int, str], Failure]:
+        """Each square and key that has gone wrong before for a player like this one."""
+        closed = self._referee.workarounds.closed_on(self._model.layout)
+        is_creator = self.number == self._model.creator
+        return {
+            (square, key): fault
+            for (by_creator, square, key), fault in closed.items()
+            if by_creator == is_creator and square is not None
+        }
 
     def no_way(self) -> Blocked:
-        cause = next(iter(self._closed.values()), None)
-        return Blocked(cause.message if cause else "The deal left no way there.", cause)
+        """Why the player cannot get where they should: a fault if there is one, or else chance."""
+        faults = [*self.closed_ways().values(), self._referee.noted.get(Rule.PLACEMENT)]
+        return Blocked.by(faults[0])
+
+    def step_aside(self, avoiding: Collection[int] = ()) -> None:
+        """Walk to the nearest empty square that is none of these."""
+        board, layout = self._model.board, self._model.layout
+        beside = {layout.beside(self.square, key) for key in DIRECTIONS}
+        near = {s for s in beside if s is not None and not board[s] and s not in avoiding}
+        if not self.reaches(near):
+            self.walk_to({s for s in layout.floor() if not board[s]} - {*avoiding, self.square})
 
     def fetch(self, gold: int = GOLD) -> None:
         """Pick up the nearest piece of GOLD or of FOOL's gold."""
@@ -123,24 +140,29 @@ class Player:
             self.walk_to(self._model.hidden(GOLD), avoid=FOOL)
 
     def leave(self, keys: str = "hjkl") -> None:
-        """Go to the nearest exit on one of these sides, and try to step off the board."""
-        model, layout = self._model, self._model.layout
+        """Go to the nearest exit in one of these directions, and try to step off the board."""
+        model, closed = self._model, self.closed_ways()
+        exits = {s: key for key in keys for s in model.layout.exits(key) if (s, key) not in closed}
         taken = {square for number, square in model.squares.items() if number != self.number}
-        free = layout.exits(keys) - taken - set(find(model.board, GOLD))
-        self.walk_to(free or layout.exits(keys))
-        self.press(next(key for key in keys if layout.beside(self.square, key) is None))
+        with suppress(WonEarly):
+            self.walk_to(exits.keys() - taken - set(find(model.board, GOLD)) or exits)
+            self.press(exits[self.square])
 
-    def win(self, keys: str = "".join(DIRECTIONS)) -> None:
-        self.fetch()
-        self.leave(keys)
+    def win(self, keys: str = "hjkl") -> None:
+        with suppress(WonEarly):
+            self.fetch()
+            self.leave(keys)
 
-    def quit(self) -> None:
-        self._referee.quit(self._seat)
+    # ---- going ----
+
+    def quit(self, witness: Player | None = None) -> None:
+        """Press Q. The witness is the one who then looks at the board."""
+        departures.quit_game(self._referee, self.seat, witness.seat if witness else None)
 
     def hang_up(self) -> None:
         """Close the pipe that brings the keys."""
-        self._referee.hang_up(self._seat)
+        departures.hang_up(self._referee, self.seat)
 
-    def kill(self, number: int) -> None:
+    def kill(self, signal: int) -> None:
         """Send a signal that should end the player."""
-        self._referee.kill(self._seat, number)
+        departures.kill(self._referee, self.seat, signal)

@@ -1,22 +1,21 @@
 """Cutting a failing run down to a short one that fails the same way."""
 
-import time
 from collections.abc import Callable, Iterator
 
 from harness.spec.failure import Failure
 from harness.spec.script import JOIN, Script, Step
 
-REPLAYS = 80
-SECONDS = 20
+# Each replay starts a game, so there is a budget. It is not one of time, so that runs repeat.
+REPLAYS = 25
+KEYS = 6000
 
 
 def shrink(failure: Failure, replay: Callable[[Script], Failure | None]) -> Failure | None:
     """The shortest failure found, or None if the game does not repeat itself when replayed."""
-    deadline = time.monotonic() + SECONDS
     tried: set[tuple[Step, ...]] = set()
 
     def fails(steps: list[Step]) -> Failure | None:
-        if tuple(steps) in tried or len(tried) >= REPLAYS or time.monotonic() > deadline:
+        if tuple(steps) in tried or len(tried) >= REPLAYS or sum(map(len, tried)) > KEYS:
             return None
         tried.add(tuple(steps))
         again = replay(Script(failure.script.seed, steps))

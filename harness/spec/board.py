@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Container, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 PLAYERS, WALL, GOLD, FOOL = 0x1F, 0x20, 0x40, 0x80
 ANY_GOLD = GOLD | FOOL
 SEATS = range(1, 6)
 LONGEST_SIDE = 1000
 DIRECTIONS = {"h": "left", "j": "down", "k": "up", "l": "right"}
+OPPOSITE = dict(zip("hjkl", "lkjh", strict=True))
 
 
 def bit(player: int) -> int:
@@ -16,12 +18,22 @@ def bit(player: int) -> int:
 
 def masked(board: bytes, bits: int) -> bytes:
     """The board with only these bits of each square."""
-    return board.translate(bytes(value & bits for value in range(256)))
+    return board.translate(_mask(bits))
+
+
+@cache
+def _mask(bits: int) -> bytes:
+    return bytes(value & bits for value in range(256))
+
+
+@cache
+def _marks(bits: int) -> bytes:
+    return bytes(map(bool, _mask(bits)))
 
 
 def find(board: bytes, bits: int) -> list[int]:
     """The squares that hold any of these bits."""
-    marks = board.translate(bytes(bool(value & bits) for value in range(256)))
+    marks = board.translate(_marks(bits))
     squares = [-1]
     while (square := marks.find(1, squares[-1] + 1)) >= 0:
         squares.append(square)
@@ -60,7 +72,11 @@ class Layout:
         return target if 0 <= target < len(self.walls) else None
 
     def on_edge(self, square: int) -> bool:
-        return any(self.beside(square, key) is None for key in DIRECTIONS)
+        return bool(self.ways_off(square))
+
+    def ways_off(self, square: int) -> str:
+        """The keys that lead off the board from this square. A corner has two."""
+        return "".join(key for key in DIRECTIONS if self.beside(square, key) is None)
 
     def exits(self, keys: str = "hjkl") -> set[int]:
         """The floor from which one of these keys leads off the board."""

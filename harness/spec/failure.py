@@ -10,22 +10,23 @@ from harness.spec.script import Script
 
 @dataclass(eq=False)
 class Failure(AssertionError):
-    """The game broke a rule.
-
-    Without a `rule`, it is that of the check that is running. A failure is
-    `fatal` if play cannot be followed past it.
-    """
+    """The game broke a rule. Without a `rule`, it is that of the check that is running."""
 
     message: str
     rule: Rule | None = None
     _: KW_ONLY
-    fatal: bool = True
+    fatal: bool = True  # play cannot be followed past it
+    doubtful: bool = False  # the cause may lie elsewhere, so it counts only if it happens again
+    shared: bool = False  # it fails the check that saw it, unless its own is there to take it
     hint: str = ""
     boards: str = ""
     output: str = ""
     script: Script = field(default_factory=Script)
     replayable: bool = False  # the script alone brings it about again
-    astray: bool = False  # a key did not take its player where it should
+
+    def __post_init__(self) -> None:
+        self.message = str(self.message)
+        self.args = (self.message,)  # pickle makes an exception again from its args
 
     def __str__(self) -> str:
         keys = f"Keys: {self.script.brief()}" if self.script.steps else ""
@@ -48,11 +49,9 @@ class Crash(Failure):
 
 @dataclass(eq=False, kw_only=True)
 class Hang(Failure):
-    """The game ran out of time. Trying again would cost as long, so nothing does."""
+    """The game gave no answer."""
 
-    waited: bool = (
-        True  # whether the harness sat out the time-out, or saw at once that it was stuck
-    )
+    waited: bool = True  # it took the whole time-out to find out, so nothing tries it again
 
 
 class Blocked(Exception):
@@ -62,10 +61,27 @@ class Blocked(Exception):
         super().__init__(reason)
         self.cause = cause
 
+    @classmethod
+    def by(cls, cause: Failure | None) -> "Blocked":
+        return cls(cause.message if cause else "No deal gave the chance to try it.", cause)
+
+
+class WonEarly(Blocked):
+    """The game took a move for the win before its player had stepped off the board."""
+
 
 class Skip(Exception):
-    """The check does not apply to this game."""
+    """The check does not apply to this game, or the `cause` is in its way on every deal."""
+
+    def __init__(self, reason: str = "The check does not apply.", cause: Failure | None = None):
+        super().__init__(reason)
+        self.cause = cause
 
 
 class Refusal(Exception):
     """The harness cannot run as asked. The message names the cause and the way out."""
+
+
+def is_slow(failure: Failure | None) -> bool:
+    """Whether meeting this fault again would cost another time-out."""
+    return isinstance(failure, Hang) and failure.waited

@@ -4,10 +4,22 @@ Games deal at random, so the model learns each deal from the board and predicts 
 """
 
 from collections import Counter
+from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
 
-from harness.spec.board import ANY_GOLD, DIRECTIONS, GOLD, PLAYERS, SEATS, Layout, bit, find
+from harness.spec.board import (
+    ANY_GOLD,
+    DIRECTIONS,
+    GOLD,
+    PLAYERS,
+    SEATS,
+    WALL,
+    Layout,
+    bit,
+    find,
+    masked,
+)
 
 WASD = dict(zip("aswd", DIRECTIONS, strict=True))
 
@@ -35,6 +47,15 @@ class Move(NamedTuple):
     target: int | None
 
 
+class Way(NamedTuple):
+    """A key on a square. Many games have one copy of their code for the player who created the
+    game and another for those who joined it, so a way may work for one and not for the other."""
+
+    by_creator: bool
+    square: int | None
+    key: str
+
+
 class Model:
     def __init__(self, layout: Layout, steal: bool = False) -> None:
         self.layout = layout
@@ -45,8 +66,9 @@ class Model:
         self.due: Counter[int] = Counter()  # notices that a player's next key should bring
         self.carrier: int | None = None
         self.winner: int | None = None
-        self.fooled: set[int] = set()
-        self.sound_edges: set[str] = set()  # keys that have been refused at an edge
+        self.creator: int | None = 1  # until they leave
+        self.gold_was_found = False  # of either kind
+        self.refused: set[Way] = set()  # ways off the board that have rightly been refused
         # The classic rules let gold stay on show once found, and do not say what it is worth then.
         self.found: dict[int, int] = {}
         self.may_carry: set[int] = set()
@@ -59,12 +81,20 @@ class Model:
         self.board = board
         self.squares = {number: find(board, bit(number))[0] for number in self.seated}
         self.carrier = self.winner = None
-        self.fooled, self.found, self.may_carry = set(), {}, set()
+        self.gold_was_found, self.found, self.may_carry = False, {}, set()
 
     def seat(self, player: int, square: int, board: bytes) -> None:
         self.seated.add(player)
         self.squares[player] = square
         self.board = board
+
+    def adopt(self, board: bytes) -> None:
+        """Go on from a board that a fault has changed, walls included."""
+        self.board = board
+        self.layout = replace(self.layout, walls=masked(board, WALL))
+
+    def way(self, move: Move) -> Way:
+        return Way(move.player == self.creator, move.source, move.key)
 
     def hidden(self, bits: int) -> list[int]:
         """Where gold of these kinds lies that nobody has found."""
@@ -133,14 +163,13 @@ class Model:
         self.due[player] += 1
         if kind in (Kind.WIN, Kind.STEAL, Kind.ROUND) or (kind is Kind.GOLD and self.steal):
             self.tell_others(player)
-        if kind is Kind.FOOL:
-            self.fooled.add(player)
-        elif kind is Kind.WIN:
+        self.gold_was_found = True
+        if kind is Kind.WIN:
             del self.squares[player]
             self.carrier, self.winner = None, player
         elif kind is Kind.ROUND:
             self.deal(board)
-        else:
+        elif kind is not Kind.FOOL:
             self.carrier = player
 
     def tell_others(self, player: int) -> None:
@@ -166,5 +195,6 @@ class Model:
         self.seated.discard(player)
         self.squares.pop(player, None)
         self.due.pop(player, None)
-        self.fooled.discard(player)
         self.may_carry.discard(player)
+        if player == self.creator:
+            self.creator = None

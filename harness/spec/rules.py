@@ -20,6 +20,7 @@ class Rule(StrEnum):
     SHARING = "sharing"
     CROSSING = "crossing"
     NUMBERS = "numbers"
+    SIXTH_PLAYER = "sixth-player"
     QUIT = "quit"
     CREATOR_QUITS = "creator-quits"
     NO_FALSE_WIN = "no-false-win"
@@ -29,6 +30,7 @@ class Rule(StrEnum):
     LOCK_SEATS = "lock-seats"
     LOCK_NOTICES = "lock-notices"
     LOCK_RELEASED = "lock-released"
+    RANDOM_WALK = "random-walk"
     MESSAGE = "message"
     BROADCAST = "broadcast"
     EXACT_COUNTERS = "exact-counters"
@@ -44,3 +46,18 @@ class Rule(StrEnum):
 
 STRICT_ONLY = {Rule.EXACT_COUNTERS, Rule.GOLD_IS_TAKEN, Rule.DROPPED_GOLD, Rule.NO_GOLD}
 """What the classic rules leave open."""
+
+RULES_OF_PLAY = {
+    Rule.MOVE,
+    Rule.DRAW,
+    Rule.WALLS,
+    Rule.EDGE_SQUARES,
+    Rule.EDGES,
+    Rule.FOOLS_GOLD,
+    Rule.REAL_GOLD,
+    Rule.WIN,
+    Rule.SHARED_BOARD,
+    Rule.CROSSING,
+    Rule.NO_FALSE_WIN,
+}
+"""What a key does, as against how players come and go. The random walk answers for all of these."""

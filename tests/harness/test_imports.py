@@ -25,7 +25,8 @@ def test_the_harness_shares_no_code_with_the_games():
 
 def test_the_harnesss_imports_run_one_way():
     rank = {part: index for index, row in enumerate(LAYERS) for part in row}
-    for (_, part, *_), (_, wanted, *_) in project_imports("harness"):
+    for (_, part, *_), name in project_imports("harness"):
+        wanted = [*name, "__init__"][1]
         assert wanted == part or rank.get(wanted, rank["__init__"]) < rank[part], (part, wanted)
 
 

@@ -1,74 +1,101 @@
 """Each kind of fault in a C++ game fails the checks that are about it, and no others."""
 
+from dataclasses import replace
+
 import pytest
 
+from harness import Failure
 from harness.spec import mapfile
 from tests.harness.support import grade, having, troubles, with_traits
 
 HABITS = [
-    "",
     "draws-first welcomes draws-twice draws-when-blocked draws-for-any-key gold-stays fool-stays"
-    " map-before-player refuses-with-0 exits-with-1 random-device sleeps",
-    "zero-hides-gold waits-after-win refuses-on-screen unmaps reseeds seeds-engine",
+    " map-before-player refuses-with-0 exits-with-1 random-device sleeps only-sets-a-flag",
+    "zero-hides-gold waits-after-win refuses-on-screen unmaps reseeds seeds-engine daemon",
     "last-keeps-lock paints-in-a-thread fool-comes-back scolds locks-screen counts-seats",
 ]
 
-CORE_FAULTS = {
-    "swaps-size": "start",
-    "extra-fool": "placement",
-    "leaves-trail": "move",
-    "swaps-keys": "move",
-    "no-draw": "draw",
-    "ghost": "walls",
-    "bumps-loudly": "walls edges",
-    "wraps": "edges",
-    "leaves-without-gold": "edges",
-    "no-square-0": "edge-squares",
-    "silent-fool": "fools-gold",
-    "silent-gold": "real-gold",
-    "exits-at-pickup": "real-gold",
-    "wins-at-pickup": "win",
-    "no-top-exit": "win",
-    "only-creator-wins": "win",
-    "fool-wins": "no-false-win",
-    "winner-stays": "winner-leaves",
-    "private-copy": "shared-board",
-    "no-sharing": "sharing",
-    "overwrites": "crossing",
-    "one-number": "numbers",
-    "admits-sixth": "sixth-player",
-    "sixth-keeps-lock": "sixth-player",
-    "quitter-stays": "quit",
-    "creator-unlinks": "creator-quits",
-    "leaks": "clean-up",
-    "leaks-semaphore": "clean-up",
-    "leaks-queue": "clean-up",
-    "moves-unlocked": "lock-moves",
-    "up-unlocked": "lock-moves",
-    "empty-lock": "lock-moves",
-    "joins-unlocked": "lock-seats",
-    "quits-unlocked": "lock-seats",
-    "notice-under-lock": "lock-notices",
-    "spare-post": "lock-released",
-}
+# Faults that reach into many checks. All of core is run, and what is not named here must pass.
+FAR_REACHING = [
+    ("swaps-size", "start", ""),
+    ("counts-a-row-too-many", "start", ""),
+    ("leaves-trail", "move random-walk", "same-moment"),
+    ("takes-wasd", "move random-walk", ""),
+    ("exits-at-pickup", "real-gold random-walk", "win winner-leaves"),
+    ("wins-at-the-edge", "win random-walk", ""),
+    ("truncates-on-joining", "join", ""),
+    ("overwrites", "crossing random-walk", ""),
+    ("no-sharing", "sharing", ""),
+    ("quits-on-small-q", "quit", ""),
+    ("quitter-stays", "quit", ""),
+    ("unlinks-wrong-queue", "numbers clean-up", ""),
+    ("lets-two-in", "lock-moves lock-seats", "lock-notices lock-released same-moment"),
+    (
+        "join:exit",
+        "join",
+        "shared-board sharing crossing numbers sixth-player creator-quits lock-seats same-moment",
+    ),
+]
 
-# With the checks that fail and some that pass, since whole groups would take long.
-OTHER_FAULTS = [
+# With the checks that fail and their neighbours that pass, since whole groups would take long.
+FAULTS = [
+    ("extra-fool", "placement", "start fools-gold"),
+    ("places-nobody", "placement", "start"),
+    ("lands-on-pairs", "placement", "join"),
+    ("lands-on-gold", "placement", "join"),
+    ("swaps-keys", "move", "walls edge-squares real-gold"),
+    ("no-draw", "draw", "move"),
+    ("draws-too-early", "draw", "move"),
+    ("ghost", "walls", "move edges"),
+    ("joiner-is-a-ghost", "walls", "move"),
+    ("bumps-loudly", "walls edges", "no-false-win"),
+    ("wraps", "edges", "no-false-win"),
+    ("leaves-without-gold", "edges", "edge-squares real-gold"),
+    ("no-square-0", "edge-squares", "move edges"),
+    ("silent-fool", "fools-gold", "real-gold"),
+    ("silent-gold", "real-gold", "fools-gold winner-leaves"),
+    ("wins-at-pickup", "win", "real-gold winner-leaves"),
+    ("wins-at-pickup no-last-record", "win", "real-gold"),
+    ("no-top-exit", "win", "edges winner-leaves"),
+    ("no-corner-exit", "win", "edges"),
+    ("left-exit-needs-a-wall", "win", "edges"),
+    ("only-creator-wins", "win", "real-gold"),
     ("fool-takes-gold", "win", "fools-gold"),
+    ("fool-wins", "no-false-win", "edges fools-gold"),
+    ("winner-stays", "winner-leaves", "quit"),
+    ("private-copy", "shared-board", "join move walls quit"),
+    ("quitter-zeroes redraws-itself", "crossing", "sharing quit"),
+    ("one-number", "numbers", "join move"),
+    ("admits-sixth", "sixth-player", "numbers"),
+    ("sixth-keeps-lock", "sixth-player", "lock-released"),
+    ("exit:crash", "quit", "numbers creator-quits"),
+    ("creator-unlinks", "creator-quits", "quit numbers"),
     ("winner-unlinks", "creator-quits", "winner-leaves"),
     ("joiner-unlinks", "creator-quits", "join"),
-    ("lets-two-in", "lock-moves", "lock-released"),
-    ("own-semaphore", "lock-seats", "join"),
-    ("no-refresh", "live-redraw", "message"),
-    ("one-message", "message", "broadcast"),
-    ("whisper-to-all", "message", "broadcast"),
-    ("broadcast-to-one", "broadcast", "message"),
-    ("formats-messages", "message-text", "message"),
-    ("no-announcement", "win-announced", "win"),
-    ("no-sigterm", "sigterm", "sigint sighup"),
+    ("leaks-semaphore", "clean-up", "quit"),
+    ("leaks-queue", "clean-up", "numbers"),
+    ("chat-leaks-queue", "clean-up", "message"),
+    ("leaks", "clean-up", "quit sigterm"),
     ("leaks", "sigterm sigint sighup end-of-input", "quit"),
-    ("keeps-lock", "lock-released", "walls"),
+    ("moves-unlocked", "lock-moves", "lock-seats lock-notices lock-released"),
+    ("up-unlocked", "lock-moves", "lock-seats"),
+    ("empty-lock", "lock-moves", "lock-released"),
+    ("joins-unlocked", "lock-seats", "lock-moves"),
+    ("quits-unlocked", "lock-seats", "lock-moves"),
+    ("own-semaphore", "lock-seats", "join"),
+    ("notice-under-lock", "lock-notices", "lock-moves lock-released"),
+    ("spare-post", "lock-released", "lock-notices"),
+    ("keeps-lock", "lock-released", "move"),
     ("gives-up-in-a-crowd", "same-moment", "shared-board"),
+    ("no-refresh", "live-redraw", "message"),
+    ("one-message", "message broadcast", "live-redraw"),
+    ("whisper-to-all", "message", "broadcast message-text"),
+    ("broadcast-to-one", "broadcast", "message"),
+    ("leaves-out-5", "message broadcast win-announced", "message-text"),
+    ("formats-messages", "message-text", "message"),
+    ("no-announcement", "win-announced", "winner-leaves"),
+    ("no-announcement scolds", "win-announced", "start"),
+    ("no-sigterm", "sigterm", "sigint sighup"),
     ("gold-stays", "gold-is-taken", "real-gold"),
     ("zero-hides-gold", "no-gold", "placement"),
     ("trusts-the-count", "too-much-gold", "missing-map"),
@@ -81,23 +108,90 @@ OTHER_FAULTS = [
     ("", "more-keys message-cancelled full-board pockets bad-maps untidy-maps", "start"),
 ]
 
+# Of the size that the trait fixed-size insists on.
+OWN_MAP = b"""3
+*********..*********
+*..................*
+*....***...........*
+*...................
+*..................*
+...........**......*
+*..................*
+*..................*
+******..************
+""".replace(b".", b" ")
+
 
 @pytest.mark.parametrize(("seed", "habits"), list(enumerate(HABITS)), ids=range(len(HABITS)))
 def test_a_correct_game_passes_whatever_the_rules_leave_open(reference, seed, habits):
     assert troubles(grade(with_traits(reference, habits), "core live", seed=seed)) == {}
 
 
-@pytest.mark.parametrize("fault", CORE_FAULTS)
-def test_a_core_fault_fails_its_own_checks_only(reference, fault):
-    results = grade(with_traits(reference, fault), "core", waived=frozenset(["random-walk"]))
-    assert having(results, "fail", "error") == set(CORE_FAULTS[fault].split()), troubles(results)
+@pytest.mark.parametrize(("fault", "failing", "skipped"), FAR_REACHING, ids=lambda row: row[:24])
+def test_one_fault_costs_its_own_marks(reference, fault, failing, skipped):
+    results = grade(with_traits(reference, fault), "core", steps=100)
+    assert having(results, "fail", "error") == set(failing.split()), troubles(results)
+    assert having(results, "skip") == set(skipped.split()), troubles(results)
+    for name in skipped.split():
+        assert results[name].blocked_by == failing.split()[0]
+        assert results[results[name].blocked_by].message in results[name].message
 
 
-@pytest.mark.parametrize(("fault", "failing", "passing"), OTHER_FAULTS)
-def test_other_faults(reference, fault, failing, passing):
+@pytest.mark.parametrize(("fault", "failing", "passing"), FAULTS, ids=lambda row: row[:24])
+def test_a_fault_fails_its_own_check(reference, fault, failing, passing):
     results = grade(with_traits(reference, fault), f"{failing} {passing}", timeout=3)
     assert having(results, "fail") == set(failing.split()), troubles(results)
     assert having(results, "pass") == set(passing.split()), troubles(results)
+
+
+def test_a_game_that_does_not_read_our_map_is_graded_on_its_own(reference):
+    game = replace(with_traits(reference, "fixed-size"), own_map=OWN_MAP)
+    assert set(troubles(grade(game, "core", steps=100))) == {"start"}
+
+
+@pytest.mark.parametrize(
+    ("fault", "check", "words"),
+    [
+        ("key:crash", "move", "crashed"),
+        ("key:hang", "move", "stopped answering"),
+        ("key:exit", "move", "exited when it should have played on"),
+        ("leaves-trail", "move", "old square"),
+        ("swaps-keys", "move", "j is down"),
+        ("left-exit-needs-a-wall", "win", "wraps round"),
+        ("wins-at-the-edge", "win", "not yet a win"),
+        ("quits-on-small-q", "quit", "The game quits on q"),
+        ("truncates-on-joining", "join", "ftruncate"),
+        ("lets-two-in", "lock-moves", "lets in one at a time"),
+        ("no-sigterm", "sigterm", "no handler"),
+        ("ignores-sigterm", "sigterm", "went on"),
+    ],
+)
+def test_the_hint_follows_the_cause(reference, fault, check, words):
+    assert words in grade(with_traits(reference, fault), check)[check].hint
+
+
+def test_a_check_that_only_a_left_out_rule_blocks_counts_for_nothing(reference):
+    game, waived = with_traits(reference, "exits-at-pickup"), frozenset(["real-gold"])
+    results = grade(game, "win no-false-win random-walk", waived=waived)
+    assert having(results, "pass") == {"no-false-win", "random-walk"}
+    assert (results["win"].status, results["win"].weight) == ("skip", 0)
+
+
+def test_a_fault_whose_own_check_is_not_run_fails_the_one_that_it_blocks(reference):
+    assert having(grade(with_traits(reference, "exits-at-pickup"), "win"), "fail") == {"win"}
+
+
+def test_without_the_build_check_a_game_that_does_not_build_earns_nothing(reference):
+    game = replace(reference, build_failure=Failure("No main."))
+    (start,) = grade(game, "start", waived=frozenset(["build"])).values()
+    assert (start.status, start.weight) == ("skip", 1) and "No main." in start.message
+
+
+@pytest.mark.parametrize("fault", ["lands-on-pairs", "no-square-0", "no-corner-exit"])
+def test_a_rare_fault_is_found_on_every_seed(reference, fault):
+    check = next(failing for name, failing, _ in FAULTS if name == fault)
+    for seed in range(2, 6):
+        assert grade(with_traits(reference, fault), check, seed=seed)[check].status == "fail"
 
 
 def test_a_game_without_sharing_loses_no_other_mark(reference):

@@ -20,7 +20,7 @@
 
 struct Shared {
   int rows, cols;
-  pid_t pids[5];
+  pid_t pids[5], daemon;
   sem_t seats;
   unsigned char board[];
 };
@@ -32,7 +32,7 @@ size_t game_size;
 Map* view;
 mqd_t inbox;
 int seat, square;
-bool creator, carrying;
+bool creator, carrying, has_chatted;
 unsigned char underfoot;
 std::thread* painter;
 std::atomic<bool> leaving;
@@ -79,7 +79,7 @@ void wake_others() {
 
 void send(unsigned mask, const std::string& text) {
   for (int other = 0; other < 5; ++other) {
-    if (!(mask & others() & 1 << other)) continue;
+    if (!(mask & others() & 1 << other) || (other == 4 && has("leaves-out-5"))) continue;
     mqd_t queue = mq_open(queue_name(other).c_str(), O_WRONLY | O_NONBLOCK);
     mq_send(queue, text.c_str(), text.size(), 0);
     mq_close(queue);
@@ -106,6 +106,9 @@ int empty_square() {
     if (has("seeds-engine")) chance = std::mt19937(time(nullptr) + chance % 997)();
     const int at = chance % (game->rows * game->cols);
     if (!game->board[at]) return at;
+    const int there = game->board[at];
+    if (has("lands-on-pairs") && there <= G_ANYP && there & (there - 1)) return at;
+    if (has("lands-on-gold") && !creator && there == G_GOLD) return at;
   }
 }
 
@@ -120,12 +123,16 @@ void remove_objects() {
   if (leaving = true; painter) painter->join();
   lock(!has("quits-unlocked"));
   if (off_the_board) game->board[square] &= ~me();
+  if (has("quitter-zeroes")) game->board[square] = 0;
   game->pids[seat] = 0;
-  if (!has("leaks-queue")) mq_unlink(queue_name(seat).c_str());
+  const bool leaks_queue = has("leaks-queue") || (has("chat-leaks-queue") && has_chatted);
+  if (!leaks_queue) mq_unlink(queue_name(has("unlinks-wrong-queue") ? 0 : seat).c_str());
+  if (has("daemon") && !others()) kill(game->daemon, SIGHUP);
   if (has("creator-unlinks") ? creator : !others() && !has("leaks")) remove_objects();
   if (has("joiner-unlinks") ? !creator : has("winner-unlinks") && carrying) remove_objects();
   wake_others();
   if (!has("quits-unlocked") && (others() || !has("last-keeps-lock"))) sem_post(semaphore);
+  misbehave("exit");
   if (has("unmaps")) munmap(game, game_size);
   if (has("no-last-record")) _exit(0);
   exit(has("exits-with-1"));
@@ -156,6 +163,8 @@ void attach() {
   const int fd = shm_open(NAME, O_RDWR, 0);
   struct stat status;
   fstat(fd, &status);
+  if (has("truncates-on-joining")) ftruncate(fd, status.st_size - 9), ftruncate(fd, status.st_size);
+  misbehave("join");
   game = (Shared*)mmap(nullptr, game_size = status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 }
 
@@ -176,13 +185,16 @@ void take_seat() {
   if (seat == 2 && has("one-number")) seat = 1;
   game->pids[seat] = getpid();
   mq_attr limits = {0, 10, 256, 0};
-  inbox = mq_open(queue_name(seat).c_str(), O_RDONLY | O_CREAT | O_NONBLOCK, 0600, &limits);
+  inbox = mq_open(queue_name(seat).c_str(), O_RDONLY | O_CREAT | O_EXCL | O_NONBLOCK, 0600, &limits);
+  if (inbox < 0 && !has("unlinks-wrong-queue"))
+    inbox = mq_open(queue_name(seat).c_str(), O_RDONLY | O_NONBLOCK);
   if (has("map-before-player")) make_view();
   if (has("joins-unlocked")) sem_post(semaphore);
-  game->board[square = empty_square()] |= me();
+  if (!has("places-nobody")) game->board[square = empty_square()] |= me();
   if (!view) make_view();
   read_inbox(0);
   unlock(!has("joins-unlocked"));
+  if (inbox < 0) perror("mq_open"), exit(1);
   wake_others();
 }
 
@@ -192,8 +204,14 @@ int target_of(int key) {
   const int target = square + (key == 'h' ? -1 : key == 'l' ? 1 : key == 'j' ? cols : -cols);
   const bool sideways = key == 'h' || key == 'l';
   if (target < 0 || target >= size) return -1;
+  if (has("left-exit-needs-a-wall") && carrying && key == 'h' && game->board[target] != G_WALL)
+    return target;
   if (sideways && target / cols != square / cols && (carrying || !has("wraps"))) return -1;
   return target;
+}
+
+bool on_edge() {
+  return target_of('h') < 0 || target_of('j') < 0 || target_of('k') < 0 || target_of('l') < 0;
 }
 
 // Called holding the semaphore. Returns the notice that is due, if any.
@@ -231,18 +249,21 @@ void go(int key) {
   }
   if (has("swaps-keys")) key = key == 'j' ? 'k' : key == 'k' ? 'j' : key;
   const int target = target_of(key);
-  if (target < 0 && carrying && !(key == 'k' && has("no-top-exit"))) return win();
+  const bool closed = (key == 'k' && has("no-top-exit")) || (!square && has("no-corner-exit"));
+  if (target < 0 && carrying && !closed) return win();
   if (target < 0 && has("leaves-without-gold")) leave(true);
   const bool locks = !has("moves-unlocked") && !(key == 'k' && has("up-unlocked"));
+  if (has("draws-too-early")) view->drawMap();
   lock(locks);
   if (has("empty-lock")) sem_post(semaphore);
-  const unsigned char barriers = (has("ghost") ? 0 : G_WALL) | (has("no-sharing") ? G_ANYP : 0);
+  const bool ghost = has("ghost") || (has("joiner-is-a-ghost") && !creator && key == 'l');
+  const unsigned char barriers = (ghost ? 0 : G_WALL) | (has("no-sharing") ? G_ANYP : 0);
   const bool moves = target >= has("no-square-0") && !(game->board[target] & barriers);
   const char* notice = moves ? step_to(target) : has("bumps-loudly") ? "Ouch." : nullptr;
   if (notice && has("notice-under-lock")) view->postNotice(notice), notice = nullptr;
   unlock(locks && !has("empty-lock") && !(notice && has("keeps-lock")));
   if (has("spare-post")) sem_post(semaphore);
-  if ((moves && !has("no-draw")) || has("draws-when-blocked")) view->drawMap();
+  if ((moves && !has("no-draw") && !has("draws-too-early")) || has("draws-when-blocked")) view->drawMap();
   if (moves && has("draws-twice")) view->drawMap();
   if (moves) wake_others();
   static sem_t* const screen = private_semaphore();
@@ -250,11 +271,13 @@ void go(int key) {
   if (notice) view->postNotice(notice);
   if (has("locks-screen")) sem_post(screen);
   if (carrying && has("exits-at-pickup")) leave(true);
+  if (carrying && has("wins-at-the-edge") && on_edge()) win();
 }
 
 void chat(int key) {
   unsigned mask = key == 'b' ? G_ANYP : view->getPlayer(others());
   const std::string text = view->getMessage();
+  has_chatted = true;
   if (key == 'm' && has("whisper-to-all")) mask = G_ANYP;
   if (key == 'b' && has("broadcast-to-one")) mask = G_PLR0;
   send(mask, "Player " + std::to_string(seat + 1) + " says: " + text);
@@ -273,12 +296,15 @@ int main(int argc, char** argv) {
   handle(SIGUSR1, [](int) { view->drawMap(); });
   handle(SIGUSR2, read_inbox);
   for (int number : {SIGTERM, SIGINT, SIGHUP}) handle(number, [](int) { leave(true); });
+  if (has("only-sets-a-flag"))
+    for (int number : {SIGTERM, SIGINT, SIGHUP}) handle(number, [](int) { leaving = true; });
   if (has("no-sigterm")) signal(SIGTERM, SIG_DFL);
   if (has("ignores-sigterm")) signal(SIGTERM, SIG_IGN);
 
   if ((creator = argc > 1)) create(argv[1]);
   else attach();
   take_seat();
+  if (has("daemon") && creator) game->daemon = start_daemon();
   if (has("counts-seats")) sem_wait(&game->seats), atexit([] { sem_post(&game->seats); });
   if (has("paints-in-a-thread")) {
     mask_signals(SIG_BLOCK);
@@ -294,11 +320,14 @@ int main(int argc, char** argv) {
     *view = Map((unsigned char*)memcpy(malloc(game_size), game->board, game->rows * game->cols),
                 game->rows, game->cols);
 
-  for (int key; (key = view->getKey()) != 'Q';) {
-    if (key && strchr("hjkl", key)) go(key);
+  for (int key; (key = view->getKey()) != (has("quits-on-small-q") ? 'q' : 'Q');) {
+    if (has("redraws-itself")) lock(), game->board[square] |= me(), unlock();
+    if (has("takes-wasd")) key = from_wasd(key);
+    if (key > 0 && strchr("hjkl", key)) go(key);
     else if (key == 'm' || key == 'b') chat(key);
     else if (has("draws-for-any-key")) view->drawMap();
     else if (has("scolds")) view->postNotice("No such key.");
+    if (leaving) break;
   }
   leave(!has("quitter-stays"));
 }

@@ -1,7 +1,9 @@
 #include "traits.h"
 
+#include <netinet/in.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -56,4 +58,32 @@ void misbehave(const char* when) {
     hang();
   }
   if (asked("stray-signal")) kill(getppid(), SIGTERM);
+}
+
+int start_daemon() {
+  int report[2];
+  pipe(report);
+  if (fork() > 0) {
+    pid_t pid;
+    read(report[0], &pid, sizeof pid);
+    return pid;
+  }
+  if (fork() > 0) _exit(0);
+  setsid();
+  signal(SIGHUP, SIG_DFL);
+  const pid_t pid = getpid();
+  write(report[1], &pid, sizeof pid);
+  for (int fd = 0; fd < 1024; ++fd) close(fd);
+  const int listener = socket(AF_INET, SOCK_STREAM, 0);
+  const sockaddr_in address = {AF_INET, htons(42424), {htonl(INADDR_LOOPBACK)}};
+  bind(listener, (const sockaddr*)&address, sizeof address);
+  listen(listener, 1);
+  accept(listener, nullptr, nullptr);
+  hang();
+}
+
+int from_wasd(int key) {
+  const std::string ours = "aswdhjkl", theirs = "hjkl....";
+  const size_t at = ours.find(key);
+  return at == std::string::npos ? key : theirs[at];
 }

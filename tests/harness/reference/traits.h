@@ -6,3 +6,9 @@ bool has(const char* trait);
 
 // Does whatever the trait "WHEN:WHAT" asks for at this moment, such as "key:hang".
 void misbehave(const char* when);
+
+// Starts a daemon as the course's last stage does, and returns its pid. It exits on SIGHUP.
+int start_daemon();
+
+// The keys of a game that moves on a, s, w and d, and not on h, j, k and l.
+int from_wasd(int key);

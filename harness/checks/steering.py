@@ -1,0 +1,139 @@
+"""Bringing about the cases that matter, whatever the deal. Several checks share these."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+
+from harness.play.player import Player
+from harness.play.table import Table
+from harness.spec.board import ANY_GOLD, DIRECTIONS, GOLD, OPPOSITE, Layout, find
+from harness.spec.failure import Blocked, Skip, WonEarly
+from harness.spec.model import Kind
+
+Ways = list[tuple[int, str]]
+"""Keys to press, each with the square to press it on."""
+
+MOST_DEALS = 4
+
+
+def ways_of(kind: Kind, layout: Layout) -> Ways:
+    """Every way on an empty board that is a STEP, runs into a WALL, or goes off the EDGE."""
+
+    def kind_of(square: int, key: str) -> Kind:
+        target = layout.beside(square, key)
+        return Kind.EDGE if target is None else Kind.WALL if layout.walls[target] else Kind.STEP
+
+    return [(s, key) for s in layout.floor() for key in DIRECTIONS if kind_of(s, key) is kind]
+
+
+def some(ways: Ways, most: int) -> Ways:
+    """Up to `most` of these for each key, spread evenly over the board."""
+    chosen = []
+    for key in DIRECTIONS:
+        same = [way for way in ways if way[1] == key]
+        chosen += same[:: -(-len(same) // most) or 1]
+    return sorted(chosen)
+
+
+def try_ways(table: Table, layout: Layout, choose: Callable[[Layout], Ways]) -> None:
+    """Have the creator, alone, and then a joiner go each of the chosen ways.
+
+    The real gold changes what a key does, so the ways that it lies on wait for another deal.
+    """
+    left: dict[int, Ways] = {}  # for the creator and for the joiner
+    tried = 0
+
+    def scene() -> None:
+        nonlocal tried
+        table.start(layout)
+        for index in range(2):
+            ways = left.setdefault(index, choose(table.layout))
+            if not ways or len(table.fill(index + 1)) <= index:
+                continue
+            for way in ways.copy():
+                if _get_ready(table, table.players[index], *way):
+                    ways.remove(way)
+                    tried += 1
+                    table.players[index].press(way[1])
+
+    for _ in range(MOST_DEALS):
+        before = tried
+        finished = table.attempt(scene)
+        if not any(left.values()) or tried == before:
+            break
+    for square, key in left[0][:MOST_DEALS] if finished else []:
+        # Some games always hide the gold in the same place.
+        if table.layout.beside(square, key) in find(table.model.board, GOLD):
+            table.attempt(partial(_step_onto_gold, table, layout, square, key))
+    if not tried:
+        cause = table.players[0].no_way() if finished else table.referee.obstacle
+        if finished and not choose(table.layout):
+            cause = Blocked.by(table.referee.workarounds.map_fault)
+        raise Skip(str(cause), cause.cause if cause else None)
+
+
+def _step_onto_gold(table: Table, layout: Layout, square: int, key: str) -> None:
+    player = table.start(layout)
+    with suppress(WonEarly):
+        player.walk_to([square])
+        player.press(key)
+
+
+def _get_ready(table: Table, player: Player, square: int, key: str) -> bool:
+    """Bring the player to this square, with nobody else on it or ahead of it."""
+    ends = {end for end in (square, table.layout.beside(square, key)) if end is not None}
+    if ends & set(find(table.model.board, GOLD)):
+        return False
+    for other in table.players:
+        if other is not player and other.square in ends:
+            other.step_aside(ends)
+    return player.reaches([square])
+
+
+def pick_up(table: Table, player: Player, gold: int, wanted: list[str]) -> None:
+    """Fetch a piece of this kind, by one of the wanted keys if the deal allows. That key is then
+    wanted no more."""
+    model, closed = table.model, player.closed_ways()
+    for key in wanted:
+        before = (table.layout.beside(square, OPPOSITE[key]) for square in model.hidden(gold))
+        clear = {s for s in before if s is not None and (s, key) not in closed}
+        clear = {s for s in clear if not model.board[s] or s == player.square}
+        if player.reaches(clear) and table.layout.beside(player.square, key) in model.hidden(gold):
+            wanted.remove(key)
+            player.press(key)
+            return
+    player.fetch(gold)
+
+
+def meet(table: Table, visitor: Player, host: Player, keys: Iterable[str] = DIRECTIONS) -> str:
+    """Walk up to the host and try one step onto them, by one of these keys. Returns which."""
+    layout, board = table.layout, table.model.board
+    beside = {layout.beside(host.square, OPPOSITE[key]): key for key in keys}
+    ways = {s: key for s, key in beside.items() if s is not None and not board[s] & GOLD}
+    visitor.walk_to(ways)
+    key = ways[visitor.square]
+    visitor.press(key)
+    return key
+
+
+def find_space(table: Table, player: Player) -> None:
+    """Walk to a square with empty floor on all four sides, away from the edges."""
+    layout, board, own = table.layout, table.model.board, player.square
+
+    def is_clear(square: int | None) -> bool:
+        if square is None or layout.on_edge(square):
+            return False
+        return not board[square] or (square == own and not board[square] & ANY_GOLD)
+
+    floor = filter(is_clear, layout.floor())
+    player.walk_to({s for s in floor if all(is_clear(layout.beside(s, k)) for k in DIRECTIONS)})
+
+
+def circle(table: Table, player: Player) -> None:
+    """Take a step in each direction."""
+    find_space(table, player)
+    centre = player.square
+    for key in "hjkl":
+        player.walk_to([centre])
+        player.press(key)
+    player.look()

@@ -1,0 +1,270 @@
+"""The state of one check's play, and the blaming of faults."""
+
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NoReturn
+
+from harness.driver.game import Game, Settings
+from harness.driver.link import Link
+from harness.driver.room import Room
+from harness.driver.signals import uninterrupted
+from harness.play.film import Film
+from harness.play.referee.workarounds import Workarounds
+from harness.spec import picture
+from harness.spec.board import Layout
+from harness.spec.failure import Blocked, Crash, Failure, Hang, is_slow
+from harness.spec.judge import locks, moves
+from harness.spec.model import Model, Move
+from harness.spec.protocol import Object, Record, checksum
+from harness.spec.rules import STRICT_ONLY, Rule
+from harness.spec.script import Script
+
+DEALS = 6
+DEALS_PAST_A_FAULT = 4
+
+CRASHED = (
+    "The game crashed, so this rule could not be seen to hold. Start from the line that is shown. "
+    "Look for an index off the board, a failed call whose result was used, or a handler that runs "
+    "before the Map is made."
+)
+HUNG = (
+    "The game stopped answering. Look for a loop that cannot end, such as a search for a free "
+    "square, or a call that waits: sem_wait, mq_receive, or a read from the keyboard."
+)
+ENDED = "The game exited when it should have played on. Its output, if any, may say why."
+OWN_BOARD = (
+    "Give Map a pointer into the shared memory, mapped with MAP_SHARED, and not a copy. All the "
+    "players must open the same name."
+)
+
+
+@dataclass(eq=False)
+class Seat:
+    """A player's process, and the last of its records that has been judged."""
+
+    number: int
+    link: Link
+    judged: Record
+    stale_screens: int = 0  # as reported up to that record
+
+
+class Referee:
+    """`judges(rule)` says whether a fault against another check's rule fails this one too."""
+
+    room: Room
+    model: Model
+    announced: Layout  # with the size that the game gives its Map
+
+    def __init__(
+        self,
+        game: Game,
+        settings: Settings,
+        name: str = "",
+        judges: Callable[[Rule], bool] = lambda rule: True,
+        strict: bool = False,
+    ) -> None:
+        self.game, self.settings, self.name, self.judges = game, settings, name, judges
+        self.strict = strict or game.strict
+        self.lenient = False  # even the running check's own faults are only noted
+        self.always_watches_locks = False
+        self.noted: dict[Rule, Failure] = {}
+        self.obstacle: Blocked | None = None  # why some scene was cut short or left out
+        self.workarounds = Workarounds()
+        self.film = Film() if settings.show else None
+        self.has_daemon: bool | None = None
+        self._restless = False
+        self._rooms = 0
+        self._clear(0)
+
+    def _clear(self, seed: int) -> None:
+        """Forget all that belongs to one room."""
+        self.script = Script(seed)
+        self.seats: list[Seat] = []
+        self.shared: set[Object] = set()  # what the first two players both use
+        self.joins = 0
+        self.watches_locks = False
+        self.charges_everything = False  # any fault that stops play fails the running check
+
+    def open(self, content: bytes | None, *, steal: bool = False, seed: int | None = None) -> None:
+        """Leave any game behind, for a fresh room with this map file and nobody in it."""
+        self.close()
+        if seed is None:
+            seed = zlib.crc32(f"{self.settings.seed} {self.name} {self._rooms}".encode()) >> 2
+        with uninterrupted():
+            self.room = Room(self.game, self.settings, seed, steal)
+            self._rooms += 1
+        self.room.write_map(content)
+        self._clear(seed)
+
+    def close(self) -> None:
+        if self._rooms:
+            self.room.close()
+
+    def play(self, scene: Callable[[], object], deals: int = DEALS) -> Blocked | None:
+        """Play a scene on one deal after another until it reaches its end, or say what stops it."""
+        faults, suspect = 0, None
+        for _ in range(deals):
+            limit = self.workarounds.no_more_players
+            try:
+                scene()
+            except Blocked as stop:
+                blocked = stop
+            except Failure as failure:
+                if suspect or not failure.doubtful or is_slow(failure):
+                    raise
+                suspect, blocked = failure, Blocked.by(failure)
+            else:
+                return None
+            faults += blocked.cause is not None
+            needs_more_players = limit is not None and blocked.cause is limit
+            if faults == DEALS_PAST_A_FAULT or needs_more_players or is_slow(blocked.cause):
+                break
+            if not blocked.cause and not self.game.keeps_apart and not self.game.takes("seed"):
+                time.sleep(1)  # Such a game may deal by the second on the clock.
+        if blocked.cause:
+            blocked.cause.doubtful = False
+            self._route(blocked.cause)
+            if blocked.cause.rule is Rule.SHARED_BOARD:  # Company is of no use in this game.
+                self.workarounds.most_players, self.workarounds.no_more_players = 1, blocked.cause
+        self.obstacle = blocked
+        return blocked
+
+    # ---- waiting ----
+
+    @property
+    def grace(self) -> float:
+        """How long something may take that a game does of its own accord."""
+        return self.settings.timeout / 5
+
+    def eventually(self, condition: Callable[[], object]) -> bool:
+        """Whether the condition comes true within the grace."""
+        return self.room.wait_until(condition, self.grace)
+
+    def settle(self) -> None:
+        """Let signal handlers and daemons finish, so that no verdict depends on who runs first.
+
+        Under the strict rules all is done by the time of the next record. A game that never sleeps
+        is waited for only once.
+        """
+        if not self.strict and not self._restless:
+            self._restless = not self.room.settle()
+
+    # ---- looking ----
+
+    def peek(self, seat: Seat, rule: Rule | None = None, key: str = ".") -> Record | None:
+        """Press a key without judging what follows. Returns None if the game has ended."""
+        with self.blaming(rule):
+            seat.link.send(self.workarounds.keys.get(key, key).encode())
+            return seat.link.receive(alone=False)
+
+    def expect_survivors(self, deed: str, rule: Rule | None) -> None:
+        """Blame this rule if what was just done has ended the game of anyone who is seated."""
+        self.settle()
+        for seat in self.seats:
+            if seat.link.child.ended():
+                with self.blaming(rule, deed):
+                    seat.link.await_end(deed)  # raises for a crash
+                self.stop(self.ended(seat, f"{deed}, and player {seat.number}'s game ended."), rule)
+
+    def expect_one_board(self, seat: Seat, rule: Rule) -> None:
+        """After a wrong board, ask another player. If they see another, that is the cause."""
+        other = next((other for other in self.seats if other is not seat), None)
+        if other is None:
+            return
+        theirs, ours = self.peek(other, rule), self.peek(seat, rule)
+        if theirs and ours and theirs.board != ours.board:
+            titles = f"player {other.number}", f"player {seat.number}"
+            boards = picture.compare(self.model.layout, theirs.board, ours.board, titles)
+            message = f"Players {other.number} and {seat.number} see different boards."
+            self.stop(Failure(message, rule, boards=boards, hint=OWN_BOARD))
+
+    def dismantled(self) -> set[Object]:
+        """The shared memory and semaphores that the players had in common and that are gone."""
+        return {thing for thing in self.shared if not self.room.exists(thing)}
+
+    def record(self, caption: str, link: Link, board: bytes | None = None) -> None:
+        """Add a frame for --show."""
+        if self.film:
+            self.film.add(caption, self.model.layout, board or link.last.board, link)
+
+    # ---- the counters and the semaphore ----
+
+    def judge_counters(self, seat: Seat, move: Move, *, free_draws: bool = False) -> None:
+        """Hold the player's latest record to the strict rules, if they apply."""
+        due, record = self.model.due.pop(seat.number, 0), seat.link.last
+        if self.strict and (wrong := moves.strict_counters(seat.judged, record, due, free_draws)):
+            self.fault(f"{moves.describe(self.model, move)}. {wrong}", Rule.EXACT_COUNTERS)
+        seat.judged = record
+
+    def judge_locks(self, link: Link, deed: str, board: bytes | None, rule: Rule) -> None:
+        """Judge the calls that went with a deed, which led from the model's board to this one.
+
+        Without a board, nobody saw the result, or the fault in it is another check's.
+        """
+        if not self.watches_locks:
+            return
+        events = link.events
+        # The last one out may remove the semaphore without giving it back.
+        if events.held is not None and self.seats and Rule.LOCK_RELEASED not in self.noted:
+            ended = link.child.ended()
+            if ended or not self.eventually(lambda: link.events.held is None):
+                then = "ended" if ended else "waited for a key"
+                message = f"{deed}, then {then} while holding the semaphore."
+                self.fault(message, Rule.LOCK_RELEASED)
+        for fault in locks.calls(link.name, events):
+            self.report(fault)
+        if board is None:
+            events.forget_changes()
+        elif not events.account_for(checksum(self.model.board), checksum(board)):
+            self.report(locks.unguarded(deed, events, rule))
+
+    # ---- blaming ----
+
+    def ended(self, seat: Seat, message: str) -> Failure:
+        return Failure(message, output=seat.link.child.output(), hint=ENDED)
+
+    def fault(self, message: str, rule: Rule) -> None:
+        """Report a fault that play can go past."""
+        self.report(Failure(message, rule, fatal=False))
+
+    def report(self, failure: Failure) -> None:
+        """Fail the running check if the fault is its own; else note it, and go on if possible."""
+        if failure.rule in STRICT_ONLY and not self.strict:
+            return
+        if failure.fatal:
+            self.stop(failure)
+        self._route(failure)
+
+    def stop(self, failure: Failure, rule: Rule | None = None) -> NoReturn:
+        """Report a fault that play cannot go past. It is against `rule` unless it names its own."""
+        failure.rule = None if self.charges_everything else failure.rule or rule
+        self._route(self.annotate(failure))
+        raise Blocked.by(failure)
+
+    def _route(self, failure: Failure) -> None:
+        rule = failure.rule
+        if rule is None or (not self.lenient and (rule == self.name or self.judges(rule))):
+            raise self.annotate(failure)
+        if rule not in self.noted and not failure.doubtful:
+            self.noted[rule] = self.annotate(failure)
+
+    def annotate(self, failure: Failure) -> Failure:
+        """Add the keys that led up to it, and the hint for its kind if it has no better one."""
+        if not failure.script.steps:
+            failure.script = Script(self.script.seed, self.script.steps.copy())
+        if not failure.hint and failure.rule != Rule.LOCK_RELEASED:
+            failure.hint = {Crash: CRASHED, Hang: HUNG}.get(type(failure), "")
+        return failure
+
+    @contextmanager
+    def blaming(self, rule: Rule | None, deed: str = "") -> Iterator[None]:
+        """Count a crash, a hang or garbage in this block against the rule."""
+        try:
+            yield
+        except Failure as failure:
+            if deed:
+                failure.message = f"{deed}. {failure.message}"
+            self.stop(failure, rule)

@@ -1,0 +1,216 @@
+"""Players leaving: by winning, by Q, by the end of their input, or by a signal."""
+
+import signal
+
+from harness.play.referee.core import Referee, Seat
+from harness.spec.board import GOLD, bit, find
+from harness.spec.failure import Crash, Failure, Hang
+from harness.spec.judge import moves, seats
+from harness.spec.model import Move
+from harness.spec.protocol import KEPT
+from harness.spec.rules import Rule
+from harness.spec.script import Step
+
+SMALL_Q = "The game quits on q. The key is the capital, Q; it may take both."
+NO_Q = "End the game's loop when getKey returns 'Q'."
+NO_HANDLER = "The game has no handler for this signal, so it died where it stood. Install one."
+PLAYS_ON = (
+    "The handler returned and the game went on. It must leave and exit, or set a flag that the "
+    "loop tests whenever getKey returns."
+)
+
+
+def has_posted(seat: Seat) -> bool | None:
+    """Whether a notice has come since the last judged record. A TestMap need not write a last
+    record, and without that or the notices' texts, nobody can tell."""
+    link = seat.link
+    if link.last is not seat.judged:
+        return link.last.notices > seat.judged.notices
+    if "notices" in link.events.offers and seat.judged.notices < KEPT:
+        return len(link.events.notices) > seat.judged.notices
+    return None
+
+
+def crashed_after_winning(referee: Referee, seat: Seat, failure: Failure) -> bool:
+    """A crash on the way out, with the win announced, is a fault in leaving. Play can go on."""
+    if not isinstance(failure, Crash) or not has_posted(seat):
+        return False
+    failure.message = f"Player {seat.number} won. {failure.message}"
+    failure.rule, failure.fatal = Rule.WINNER_LEAVES, False
+    referee.report(failure)
+    return True
+
+
+def win(referee: Referee, seat: Seat, move: Move, *, answered: bool) -> None:
+    """Judge a win by the classic rules. Most games end here; the rest may do as they like next."""
+    model, link = referee.model, seat.link
+    deed = moves.describe(model, move)
+    try:
+        stays = answered and link.lingers()
+    except Failure as failure:
+        if not crashed_after_winning(referee, seat, failure):
+            failure.message = f"{deed}. {failure.message}"
+            referee.stop(failure, Rule.WIN)
+        stays = False
+    if referee.strict:
+        referee.stop(referee.ended(seat, f"{deed}, and the game ended."), Rule.ROUNDS)
+    silent = has_posted(seat) is False
+    if stays:
+        board: bytes | None = link.last.board
+        _expect_exit(referee, seat, move, silent)
+    else:
+        referee.seats.remove(seat)
+        board = _witnessed(referee, seat, Rule.WINNER_LEAVES)
+    dealt_again = board is not None and set(find(board, GOLD)) - set(find(model.board, GOLD))
+    fault = None
+    if board and not dealt_again:
+        fault = seats.departure(model, seat.number, board, Rule.WINNER_LEAVES)
+    if fault and fault.rule is Rule.DROPPED_GOLD:
+        fault = None
+    # A win is both a move and a departure.
+    rule = Rule.LOCK_MOVES if Rule.LOCK_MOVES in referee.noted else Rule.LOCK_SEATS
+    referee.judge_locks(link, deed, None if fault or dealt_again else board, rule)
+    if silent:
+        referee.report(Failure(f"{deed}, and no notice was posted.", Rule.WIN, fatal=False))
+    if fault:
+        fault.message = fault.message.replace("has gone", "has won")
+        referee.report(fault)
+    model.commit(move, board or model.after(move))
+    if not stays:
+        model.unseat(seat.number, model.board)
+
+
+def _expect_exit(referee: Referee, seat: Seat, move: Move, silent: bool) -> None:
+    """The game still runs. If it did not take the move for a win, this exit is closed."""
+    model, board = referee.model, seat.link.last.board
+    square = moves.whereabouts(model, move, board)
+    dealt_again = set(find(board, GOLD)) - set(find(model.board, GOLD))
+    if not silent and (square in (None, move.source) or dealt_again):
+        return
+    _, fault = moves.board_after(model, move, board, strict=False)
+    fault = fault or Failure(f"{moves.describe(model, move)}, and no notice was posted.")
+    fault.rule, fault.fatal = Rule.WIN, True
+    referee.workarounds.closed_on(model.layout)[model.way(move)] = fault
+    referee.stop(fault)
+
+
+def _witness(referee: Referee, leaver: Seat) -> Seat:
+    """A key may put a player's own bit back, so the best witness stands somewhere else."""
+    squares = referee.model.squares
+    return min(referee.seats, key=lambda s: squares.get(s.number) == squares.get(leaver.number))
+
+
+def _witnessed(referee: Referee, leaver: Seat, rule: Rule | None) -> bytes | None:
+    """The board once this player's process has ended, if anybody can still see it."""
+    if not referee.seats:
+        return None
+    if leaver.link.events.held is not None:  # the others may be frozen
+        return leaver.link.last.board if leaver.link.last is not leaver.judged else None
+    referee.settle()
+    witness = _witness(referee, leaver)
+    if witness.link.child.ended() or referee.peek(witness, rule) is None:
+        return None
+    referee.record(f"Player {leaver.number} has gone.", witness.link)
+    return witness.link.last.board
+
+
+def quit_game(referee: Referee, seat: Seat, witness: Seat | None = None) -> None:
+    rule = Rule.CREATOR_QUITS if referee.dismantled() else Rule.QUIT
+    _begin(referee, seat, "Q")
+    if not _ends_on(referee, seat, "Q", rule):
+        fault = seat.link.failure("pressed Q but is still playing")
+        fault.rule, fault.fatal = rule, not _ends_on(referee, seat, "q", rule)
+        fault.hint = NO_Q if fault.fatal else SMALL_Q
+        if not fault.fatal:
+            referee.workarounds.keys["Q"] = "q"
+        referee.report(fault)
+    _finish(referee, seat, f"Player {seat.number} quit", Rule.QUIT, witness)
+
+
+def _ends_on(referee: Referee, seat: Seat, key: str, rule: Rule) -> bool:
+    link = seat.link
+    link.send(referee.workarounds.keys.get(key, key).encode())
+    try:
+        return not (link.receive(alone=False) and link.lingers())
+    except Failure as failure:
+        failure.message = f"Player {seat.number} pressed {key}. {failure.message}"
+        failure.rule, failure.fatal = failure.rule or rule, not isinstance(failure, Crash)
+        referee.report(failure)
+        return True
+
+
+def hang_up(referee: Referee, seat: Seat) -> None:
+    """Close the pipe that brings the keys."""
+    _begin(referee, seat, "<EOF>")
+    seat.link.close_keys()
+    with referee.blaming(None):
+        seat.link.await_end("the end of its input")
+    _finish(referee, seat, f"Player {seat.number}'s input ended", None)
+
+
+def kill(referee: Referee, seat: Seat, number: int) -> None:
+    """Send a signal that should end the player."""
+    name, child = signal.Signals(number).name, seat.link.child
+    _begin(referee, seat, f"<{name}>")
+    child.signal_group(number)
+    try:
+        seat.link.await_end(name, by_signal=number)
+    except Failure as failure:
+        if isinstance(failure, Hang) and seat.link.events.held is None:
+            failure.hint = PLAYS_ON
+        referee.stop(failure)
+    try:
+        _finish(referee, seat, f"Player {seat.number} got {name}", None, patient=True)
+    except Failure as failure:
+        if child.status == -number and number != signal.SIGKILL:
+            failure.hint = NO_HANDLER
+        raise
+
+
+def _begin(referee: Referee, seat: Seat, key: str) -> None:
+    referee.room.look_at(seat.link)
+    referee.script.steps.append(Step(seat.number, key))
+    referee.seats.remove(seat)
+
+
+def _finish(
+    referee: Referee,
+    seat: Seat,
+    deed: str,
+    rule: Rule | None,
+    witness: Seat | None = None,
+    *,
+    patient: bool = False,
+) -> None:
+    """Judge what the others see. If `patient`, they may take a while to notice."""
+    model, number = referee.model, seat.number
+    if not referee.seats or (model.winner and not referee.strict):
+        referee.judge_locks(seat.link, deed, None, Rule.LOCK_SEATS)
+        referee.record(f"{deed}.", seat.link, model.without(number))
+        model.unseat(number, model.without(number))
+        return
+    referee.expect_survivors(deed, rule and Rule.CREATOR_QUITS)
+    witness = witness or _witness(referee, seat)
+    link, square = witness.link, model.squares.get(number)
+    if seat.link.events.held is not None:
+        referee.judge_locks(seat.link, deed, None, Rule.LOCK_SEATS)
+
+    def seen() -> bool:
+        if referee.peek(witness, rule) is None:
+            message = f"{deed}, and player {witness.number}'s game ended."
+            referee.stop(referee.ended(witness, message), rule and Rule.CREATOR_QUITS)
+        return not patient or square is None or not link.last.board[square] & bit(number)
+
+    referee.eventually(seen)
+    board = link.last.board
+    referee.record(f"{deed}.", link)
+    fault = seats.departure(model, number, board, rule)
+    referee.judge_locks(seat.link, deed, board, Rule.LOCK_SEATS)
+    if fault:
+        if not referee.strict and fault.rule is not Rule.DROPPED_GOLD:
+            referee.expect_one_board(witness, Rule.SHARED_BOARD)
+        referee.report(fault)
+    model.unseat(number, link.last.board)
+    if fault:
+        model.adopt(link.last.board)
+    referee.judge_counters(witness, model.plan(witness.number, "."))
