@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import Failure, Settings
-from harness.grading import runner
+from harness.grading import verdicts
 from harness.grading.results import Outcome
 from harness.report import files, terminal
 
@@ -18,7 +18,7 @@ PASS = Outcome("pass")
 
 def graded(outcomes, name="ada", waived=(), **weights):
     weights = dict.fromkeys(outcomes, 1) | weights
-    return runner.grade(name, outcomes, weights, Settings(waived=frozenset(waived)), ["again"])
+    return verdicts.grade(name, outcomes, weights, Settings(waived=frozenset(waived)), ["again"])
 
 
 def mixed(name="ada", text="wrapped"):
@@ -95,7 +95,7 @@ def test_a_fault_seen_during_another_check_fails_its_own():
 
 def test_a_fault_in_the_way_fails_the_check_only_if_nothing_else_would_report_it():
     fault = Failure("Crashed.", "quit")
-    blocked = {"win": Outcome("skip", "Crashed.", fault)}
+    blocked = {"win": Outcome("skip", "Crashed.", fault, blocked_by="quit")}
     assert graded(blocked).results[0].status == "fail"
     assert graded(blocked, waived=["quit"]).results[0].status == "skip"
     assert graded(blocked | {"quit": Outcome("fail", "", fault)}).results[0].status == "skip"

@@ -164,7 +164,7 @@ class Referee:
         """Blame this rule if what was just done has ended the game of anyone who is seated."""
         self.settle()
         for seat in self.seats:
-            if seat.link.child.ended():
+            if seat.link.has_stopped():
                 with self.blaming(rule, deed):
                     seat.link.await_end(deed)  # raises for a crash
                 self.stop(self.ended(seat, f"{deed}, and player {seat.number}'s game ended."), rule)
