@@ -10,6 +10,7 @@ from harness.driver.game import MAP_NAME
 
 FILE_NAME = re.compile(r"\w[\w .()+-]{0,80}", re.ASCII)
 FIFO_NAME = re.compile(r"[\w.-]*(pipe|fifo)[\w.-]*", re.IGNORECASE)
+STATE_NAME = re.compile(r"(.*[_.-])?(lock|log|pids?|players?|scores?)[_.-]", re.IGNORECASE)
 MAP_SUFFIXES = {".txt", ".map"}
 MAP_TEXT = re.compile(rb"\s*\d+[^\n]*\n[^\n]*\*")  # the count of gold, then a row with a wall
 PORT = "4242"
@@ -61,7 +62,8 @@ class Startup:
             if MAP_TEXT.match(files.get(name, b"").removeprefix(b"\xef\xbb\xbf")):
                 return True
             is_text = PurePosixPath(name).suffix.lower() in MAP_SUFFIXES
-            return is_text and (name not in files or "map" in name.lower())
+            is_something_else = name in files or STATE_NAME.match(name)
+            return is_text and ("map" in name.lower() or not is_something_else)
 
         return set(filter(may_be_a_map, self.file_names))
 

@@ -75,7 +75,7 @@ def test_whether_main_reads_its_arguments(code, reads):
 
 
 def test_maps_are_told_from_other_files_and_no_name_leaves_the_rooms_folder():
-    names = '"./cave.txt" "../../up.map" "/etc/out.txt" "level" "help.txt" ".." "a.txt/.."'
+    names = '"./cave.txt" "../../up.map" "/etc/out.txt" "level" "help.txt" "lock.txt" "a.txt/.."'
     files = {"main.cpp": '#include "names.h"\nint main() {}', "names.h": names}
     startup = Startup(sources(files | {"maps/level": A_MAP, "help.txt": "Keys"}), MAIN)
     assert startup.map_names() == {"cave.txt", "up.map", "out.txt", "level"}
