@@ -17,11 +17,11 @@ def page(kind: Kind, keys: Sequence[tuple[str, str]]) -> Page:
     def lines(width: int, glyphs: Glyphs) -> list[Line]:
         found = paragraph(f"The code has {kind.rules}. Each guess gets a reply in pegs:", width)
         for peg, meaning in (
-            (glyphs.black, "black (b): a colour in the right place"),
-            (glyphs.white, "white (w): a further colour that is in the code elsewhere"),
+            (glyphs.reply(1, 0), "black (b): a colour in the right place"),
+            (glyphs.reply(0, 1), "white (w): a further colour that is in the code elsewhere"),
         ):
-            first, *others = paragraph(meaning, max(width - 2, 1))
-            found += [Line([Span(peg, "reply"), Span(" "), *first.spans]), *others]
+            first, *others = paragraph(meaning, max(width - 4, 1))
+            found += [Line([peg, Span(" "), *first.spans]), *others]
         found += paragraph(
             "Each peg of the code counts once, and a reply does not say which.", width
         )

@@ -42,8 +42,10 @@ class Glyphs(NamedTuple):
     def unicode(self) -> bool:
         return not self.hole.isascii()
 
-    def reply(self, black: int, white: int, length: int) -> str:
-        return (self.black * black + self.white * white).ljust(length, self.hole)
+    def reply(self, black: int, white: int, length: int = 1) -> Span:
+        """The pegs of a reply, with a margin that parts a black one from a dark screen."""
+        pegs = (self.black * black + self.white * white).ljust(length, self.hole)
+        return Span(f" {pegs} ", "reply")
 
 
 class Page(NamedTuple):

@@ -74,7 +74,7 @@ def _turn_cells(game: Game, row: int, width: int, glyphs: Glyphs) -> dict[str, C
         face = " {} " if length <= 4 and width >= 78 else "{}"
         cells["guess"] = [Span(face.format(letter), "peg") for letter in turn.guess]
     if length <= 6:
-        cells["reply"] = [Span(glyphs.reply(turn.black, turn.white, length), "reply")]
+        cells["reply"] = [glyphs.reply(turn.black, turn.white, length)]
     return cells
 
 

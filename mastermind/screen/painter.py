@@ -168,7 +168,7 @@ class Painter:
             turn = board.turns[row]
             if columns.reply_pegs:
                 pegs = self._glyphs.reply(turn.black, turn.white, len(turn.guess))
-                x = terminal.put(y, x, pegs, self._pen.style("reply")) + 2
+                x = self._pen.spans(y, x - 1, [pegs]) + 1
             terminal.put(y, x, turn.reply)
             if columns.counts and board.counts and not turn.won:
                 left = f"{board.counts[row + 1]:,} left".rjust(columns.counts)
@@ -190,18 +190,15 @@ class Painter:
             x += pitch
 
     def _status(self, y: int) -> None:
-        board, marks = self._board, self._glyphs
+        board = self._board
         count = ""
         if board.counts and not board.over:
             count = f"{counted(board.counts[-1], 'code')} possible"
-        black, white = ("b", "w") if board.kind.rules.length > MOST_REPLY_PEGS else marks[:2]
-        legend = [
-            Span(count and f"{count}    "),
-            Span(black, "reply"),
-            Span(" right place   "),
-            Span(white, "reply"),
-            Span(" right colour, wrong place"),
-        ]
+        black, white = self._glyphs.reply(1, 0), self._glyphs.reply(0, 1)
+        if board.kind.rules.length > MOST_REPLY_PEGS:
+            black, white = Span("b"), Span("w")
+        legend = [Span(count and f"{count}   "), black, Span(" right place  ")]
+        legend += [white, Span(" right colour, wrong place")]
         if (width := sum(len(span.text) for span in legend)) <= self._width:
             self._pen.spans(y, (self._terminal.cols - width) // 2, legend)
         else:

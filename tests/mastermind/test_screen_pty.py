@@ -82,7 +82,7 @@ def test_a_game_by_mouse_alone():
 def test_a_black_peg_is_dark_on_light_whatever_the_terminals_own_colours():
     with play() as game:
         game.send("aabc\r")
-        for pattern in ("(●)○··", "(●) right place"):
+        for pattern in ("(●)○··", "(●)  right place"):
             peg = game.cell(*find(game, pattern))
             assert int(peg.fg[:2], 16) < 0x20 and int(peg.bg[:2], 16) > 0xC0
 
