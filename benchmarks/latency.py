@@ -15,16 +15,21 @@ from benchmarks.rig import Rig, Seat, rig
 from tests.support.seeded import Script
 
 TASK = "key to the other screen"
-PACES = {"2 ms apart": 0.002, "33 ms apart": 0.033}
-"""A held key repeats every 33 ms, which is long enough for the processor's caches to go cold."""
+FAST, HELD_KEY, MATCH = 0.002, 0.033, 0.09
+"""Seconds between keys. A held key repeats slowly enough for the processor's caches to go cold.
+In a match the keys come just slowly enough for each step to be due."""
 TURN = 10
+"""How many keys a contender is timed on before the next one's turn."""
+
+Size = tuple[int, int]
 
 
 class Pair:
     """Two players, the first of whom steps to and fro."""
 
-    def __init__(self, mover: Seat, other: Seat) -> None:
-        self.mover, self.other = mover, other
+    def __init__(self, mover: Seat, other: Seat, dismiss: str = "") -> None:
+        """`dismiss` is the key that the game waits for after each notice, if there is one."""
+        self.mover, self.other, self._dismiss = mover, other, dismiss
         self.times: list[float] = []
         for there, back in ("hl", "lh", "jk", "kj") * 2:
             if self._shows(there) and self._shows(back) and self._shows(there):
@@ -34,12 +39,12 @@ class Pair:
 
     def _shows(self, key: str) -> bool:
         for seat in (self.mover, self.other):
-            seat.send(" ")  # The C++ games wait for this after each notice.
+            seat.send(self._dismiss)
         for seat in (self.mover, self.other):
             seat.drain(0.05)
         self.mover.send(key)
         shown = bool(self.other.read(0.3))
-        self.other.drain(0.02)
+        self.other.drain(MATCH)
         return shown
 
     def sample(self, gap: float) -> None:
@@ -52,9 +57,9 @@ class Pair:
         self.times.append(shown - sent)
 
 
-def _ours(place: Rig, rows: int, cols: int, size: tuple[int, int]) -> Pair:
-    path = place.map(rows, cols, 1)
-    mover, other = (place.player(path, "--seed", 1, size=size) for _ in range(2))
+def _free_play(place: Rig, size: Size, window: Size) -> Pair:
+    path = place.map(*size, 1)
+    mover, other = (place.player(path, "--seed", 1, size=window) for _ in range(2))
     script = Script(path, seed=1, players=2)
     for key in script.walk(1, script.square(2))[:-3]:  # Into the other's view.
         mover.send(key)
@@ -63,14 +68,24 @@ def _ours(place: Rig, rows: int, cols: int, size: tuple[int, int]) -> Pair:
     return Pair(mover, other)
 
 
-def _peer(place: Rig, rows: int, cols: int, size: tuple[int, int], commands: list[str]) -> Pair:
-    place.map(rows, cols, 1)
+def _match(place: Rig, size: Size, window: Size) -> Pair:
+    path = place.map(*size, 1)
+    seats = [place.player(path, "--seed", 1, "--match", size=window) for _ in range(2)]
+    for seat in seats:
+        seat.send("r")
+    for seat in seats:
+        seat.drain(1.2)  # The countdown draws something every second.
+    return Pair(*seats)
+
+
+def _peer(place: Rig, size: Size, window: Size, commands: list[str]) -> Pair:
+    place.map(*size, 1)
     seats = []
     for command in commands:
-        seats.append(place.peer(command, size))
+        seats.append(place.peer(command, window))
         seats[-1].until()
         seats[-1].drain(0.3)
-    return Pair(*seats)
+    return Pair(*seats, dismiss=" ")
 
 
 def _echo(place: Rig, *copier: str) -> Pair:
@@ -86,38 +101,42 @@ _PYTHON_ECHO = "import os\nwhile data := os.read(0, 99): os.write(1, data)"
 
 
 def measure(options: argparse.Namespace) -> Iterator[Row]:
-    for rows, cols in ((26, 80), (55, 200)):
-        size = rows + 6, cols + 2  # Both games show the whole map.
+    turns = 4 if options.quick else 20
+    for size in ((26, 80), (55, 200)):
+        window = size[0] + 6, size[1] + 2  # Both games show the whole map.
+        name = "{}x{}".format(*size)
         with ExitStack() as stack:
 
             def new() -> Rig:
                 return stack.enter_context(rig())
 
-            pairs = {"ours": _ours(new(), rows, cols, size)}
+            free = {(TASK, name): _free_play(new(), size, window)}
+            match = {(f"{TASK}, in a match", name): _match(new(), size, window)}
             if options.peer:
                 commands = [options.peer, options.peer_join or options.peer]
-                pairs["peer"] = _peer(new(), rows, cols, size, commands)
-            if rows == 26:
-                pairs["1000x1000"] = _ours(new(), 1000, 1000, size)
-                pairs["two cats"] = _echo(new(), "cat")
-                pairs["two Python loops"] = _echo(new(), sys.executable, "-c", _PYTHON_ECHO)
-            for pace, gap in PACES.items():
-                for pair in [*pairs.values()] * (6 if options.quick else 30):
-                    for _ in range(TURN):
-                        pair.sample(gap)
-                yield from _rows(pairs, f"{rows}x{cols}", pace)
+                peer = _peer(new(), size, window, commands)
+                free[f"{TASK}, peer", name] = match[f"{TASK}, peer", name] = peer
+            if size == (26, 80):
+                free[TASK, "1000x1000"] = _free_play(new(), (1000, 1000), window)
+                free["echo limit", "two cats"] = _echo(new(), "cat")
+                python = _echo(new(), sys.executable, "-c", _PYTHON_ECHO)
+                free["echo limit", "two Python loops"] = python
+            yield from _contest(free, FAST, turns)
+            yield from _contest(free, HELD_KEY, turns)
+            yield from _contest(match, MATCH, turns // 2 + 1)
 
 
-def _rows(pairs: dict[str, Pair], size: str, pace: str) -> Iterator[Row]:
-    ours = median(pairs["ours"].times)
-    for name, pair in pairs.items():
+def _contest(pairs: dict[tuple[str, str], Pair], gap: float, turns: int) -> Iterator[Row]:
+    """Time the pairs, which are named by task and input. Each is compared with the first."""
+    for pair in [*pairs.values()] * turns:
+        for _ in range(TURN):
+            pair.sample(gap)
+    (_, size), ours = next(iter(pairs.items()))
+    our_time = median(ours.times)
+    for (task, shown), pair in pairs.items():
         middle = median(pair.times)
-        task, shown = {
-            "ours": (TASK, size),
-            "peer": (f"{TASK}, peer", size),
-            "1000x1000": (TASK, name),
-        }.get(name, ("echo limit", name))
-        ratio = "" if name == "ours" else f"{middle / ours:.2f} of our {size} time; "
+        ratio = "" if pair is ours else f"{middle / our_time:.2f} of our {size} time; "
         tail = f"90th percentile {quantiles(pair.times, n=10)[-1] * 1e6:.0f} µs"
-        yield Row(task, f"{shown}, {pace}", middle, pair.other.megabytes, ratio + tail)
+        pace = f"{shown}, {gap * 1000:.0f} ms apart"
+        yield Row(task, pace, middle, pair.other.megabytes, ratio + tail)
         pair.times.clear()
