@@ -12,6 +12,9 @@ from goldchase.errors import Refused
 from goldchase.terminal import signals
 from goldchase.terminal.text import harmless
 
+# The commands speak only English, and argparse takes over a millisecond to look for translations.
+argparse._ = str  # type: ignore[attr-defined]
+
 
 class Parser(argparse.ArgumentParser):
     """Has examples in its help, `--version`, and errors of one line."""

@@ -10,7 +10,6 @@ assert sys.platform != "win32"  # mypy reads no further on Windows.
 
 # ruff: noqa: E402
 import curses
-import locale
 import os
 import signal
 import termios
@@ -42,7 +41,7 @@ class Console(BaseConsole):
         return None
 
     def __init__(self, window: "curses.window", mouse: bool) -> None:
-        self.encoding = locale.getencoding()
+        self.encoding = window.encoding
         self._parser = KeyParser(self.encoding)
         self._window = window
         self._modes: list[str] = []
