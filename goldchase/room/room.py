@@ -188,9 +188,13 @@ class Room:
         if state is not self.state:
             if outcome.board is not None:
                 self._segment.store_deal(state, outcome.board)
+            self._segment.commit(state)
+            if state.status is self.state.status:
+                self.notifier.notify()  # The others need no lock to follow a plain step.
+            else:
+                self._must_notify = True
             moved = state.moved_since(self.state)
-            self._segment.commit(state, moved)
-            self._must_notify = True
+            self._segment.update_board(state, moved)
             self._adopt(state, moved)
         self.inbox += own_notices
 
@@ -229,21 +233,23 @@ class Room:
         """Make the private copy that of a committed state."""
         old, status, board = self.state.status, state.status, self.board
         self.state = state
-        fools_taken = 0
+        fools_before = 0 if status is old else self._fools_on(moved)
         for square in moved:
-            bits = state.bits(square, board[square])
-            fools_taken += bool(board[square] & FOOL and not bits & FOOL)
-            board[square] = bits
+            board[square] = state.bits(square, board[square])
         if self.touched is not None:
             self.touched += moved
         if status is old:
             return
+        fools_taken = fools_before - self._fools_on(moved)
         if status.deals != old.deals or fools_taken != old.fools - status.fools:
             board[:] = self._segment.board(state)  # More has changed than the two states show.
             self.touched = None
         self._collect_notices(old)
         self.place = status.place_of(self.token)
         self.notifier.follow(status.tokens)
+
+    def _fools_on(self, squares: list[int]) -> int:
+        return sum(bool(self.board[square] & FOOL) for square in set(squares))
 
     def _collect_notices(self, old: Status) -> None:
         if self.place == NOBODY:

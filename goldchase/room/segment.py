@@ -139,15 +139,20 @@ class Segment:
         start = self._board_start(state)
         self._memory[start : start + self._area] = board
         squares = (*state.squares, state.status.gold)
-        self._update_board(state, [square for square in squares if square != NOWHERE])
+        self.update_board(state, [square for square in squares if square != NOWHERE])
 
-    def commit(self, state: State, moved: Iterable[int]) -> None:
-        """Put a state in force, and update the squares that it has `moved` anything to or from."""
+    def commit(self, state: State) -> None:
+        """Put a state in force. `update_board` must follow."""
         self._remember(state)
         spare = 1 - self._memory[_CURRENT]
         self._write(_SLOTS + spare * _SLOT_SIZE, _SLOT_SIZE, self._steps + self._status)
         self._memory[_CURRENT] = spare
-        self._update_board(state, moved)
+
+    def update_board(self, state: State, squares: Iterable[int]) -> None:
+        """Make these squares of the shared board agree with a state."""
+        memory, start = self._memory, self._board_start(state)
+        for square in squares:
+            memory[start + square] = state.bits(square, memory[start + square])
 
     def repair(self) -> None:
         """Finish the commit of a writer who died."""
@@ -157,7 +162,7 @@ class Segment:
             before = _decode_state(self._read(_SLOTS + spare * _SLOT_SIZE, _SLOT_SIZE))
         except Damaged:
             return  # It died while filling the spare slot, so it had committed nothing.
-        self._update_board(state, state.moved_since(before))
+        self.update_board(state, state.moved_since(before))
 
     def _remember(self, state: State) -> None:
         if state.status is not self._state.status or not self._status:
@@ -166,11 +171,6 @@ class Segment:
 
     def _board_start(self, state: State) -> int:
         return self._boards + state.status.deals % 2 * self._area
-
-    def _update_board(self, state: State, squares: Iterable[int]) -> None:
-        memory, start = self._memory, self._board_start(state)
-        for square in squares:
-            memory[start + square] = state.bits(square, memory[start + square])
 
     def _write(self, start: int, size: int, contents: bytes) -> None:
         framed = _frame_of(contents) + contents

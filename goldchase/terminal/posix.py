@@ -134,7 +134,7 @@ def _disable_flow_control() -> None:
 
 def _read_input() -> bytes:
     try:
-        if data := os.read(0, 4096):
+        if data := os.read(0, 256):  # Asking for more would cost a slow allocation.
             return data
     except OSError:
         pass

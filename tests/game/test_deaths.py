@@ -172,7 +172,7 @@ def test_repairing_after_anothers_death(room, puppet):
 
     def scenario(step):
         survivor, victim = puppet(*GAME), puppet(trap=Trap(step))
-        first = puppet(trap=Trap("_update_board"))  # Committed, but with the board still to update.
+        first = puppet(trap=Trap("update_board"))  # Committed, but with the board still to update.
         first.play(keys[:-1])
         survivor.play(), victim.play()
         survivor.signal(signal.SIGSTOP)

@@ -29,7 +29,7 @@ def test_a_newcomer_does_not_settle_in_a_room_that_has_been_replaced(puppet):
     assert (newcomer.seen.players, len(newcomer.seen.board)) == ([1, 2], 15 * 62)
 
 
-@pytest.mark.parametrize("at", ["_drop", "_list_fds"])
+@pytest.mark.parametrize("at", ["_mark_dead", "_drop"])
 def test_a_signal_that_comes_while_a_death_is_being_noted_still_leaves_cleanly(puppet, at):
     host, guest = puppet("tiny"), puppet(trap=Trap(at, signal.SIGTERM))
     guest.play(ARM)

@@ -50,7 +50,7 @@ def test_the_last_one_out_leaves_no_object(drive, how):
 
 @pytest.mark.parametrize(
     ("at", "committed"),
-    [("commit", False), ("_update_board", True), ("unlock", True), ("notify", True)],
+    [("commit", False), ("update_board", True), ("unlock", True), ("notify", True)],
 )
 @pytest.mark.parametrize("first_to_come", ["survivor", "newcomer"])
 def test_a_death_inside_the_lock_is_repaired(room, drive, at, committed, first_to_come):

@@ -26,6 +26,7 @@ _MOST_RANDOM_ROWS, _MOST_RANDOM_COLS = 30, 120
 """A larger random map would only make the rounds drag."""
 _PLENTY = 200
 """With more gold than this on the board, nobody needs pointing to it."""
+_LOOKING_KEYS = (keys.RESIZE, keys.PAGE_UP, keys.PAGE_DOWN)
 _FRAME_SECONDS = 0.03
 """While more keys are waiting, the screen is painted only this often."""
 
@@ -86,15 +87,28 @@ class CursesMap(Map):
         self._all_stale = True
 
     def getKey(self) -> str | None:
+        view, keyboard = self.view, self._keyboard
         if self._stale_at and time.monotonic() >= self._stale_at:
             self._all_stale = True
         if self._changed or self._all_stale or self.view.stamp != self._stamp:
+            self._paint()
+        elif not self._is_covered:
+            # Nothing has changed, so most likely another player has pressed a key and their step
+            # is on its way. Painting a player where they are sends nothing to the terminal, but
+            # it brings this code into the processor's caches, and the step shows sooner.
+            self._changed = [max(view.squares)]
             self._paint()
         if key := self._keyboard.key_that_is_due():
             return key
         event = self._terminal.read(self._seconds_to_sleep(), self.view.wait)
         if isinstance(event, str):
-            return None if self._look_around(event) else self._translate(event)
+            if (view.watching or event in _LOOKING_KEYS) and self._look_around(event):
+                return None
+            shown = keyboard.shown
+            key = keyboard.translate(event)
+            if keyboard.shown is not shown:
+                self._all_stale = True
+            return key
         draft = self.view.mode.draft
         if isinstance(event, keys.Paste) and draft and draft.to is not None:
             self._terminal.typed.extendleft(reversed(re.sub("[\0- \x7f]+", " ", event.text)))
@@ -110,13 +124,6 @@ class CursesMap(Map):
             return None
         soonest = min(moment for moment in (step_at, stale_at) if moment is not None)
         return max(soonest - time.monotonic(), 0)
-
-    def _translate(self, key: str) -> str | None:
-        shown = self._keyboard.shown
-        meaning = self._keyboard.translate(key)
-        if self._keyboard.shown != shown:
-            self._all_stale = True
-        return meaning
 
     def _look_around(self, key: str) -> bool:
         """Act on a key that changes only which part of things this screen shows, if it is one."""
@@ -157,11 +164,12 @@ class CursesMap(Map):
         terminal.flush()
 
     def _paint_steps(self) -> None:
-        if self._follow():
-            self._field.paint_all()
+        field = self._field
+        if not field.shows_all and self._follow():
+            field.paint_all()
         else:
-            self._field.paint(self._changed)
-        if not self._field.shows_all and (compass := self._point()) != self._compass:
+            field.paint(self._changed)
+        if not field.shows_all and (compass := self._point()) != self._compass:
             self._compass = compass
             self._panels.status(self._frame, self._frame.status_row, time.monotonic(), compass)
 

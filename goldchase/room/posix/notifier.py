@@ -96,8 +96,6 @@ class Notifier(interface.Notifier):
         self._presence: int | None = None
         self._own: int | None = None
         self._tokens: dict[int, int] = {}  # By file descriptor.
-        self._fds: list[int] = []
-        self._has_just_waited = False
 
     @property
     def objects(self) -> list[tuple[str, str]]:
@@ -112,7 +110,6 @@ class Notifier(interface.Notifier):
             _remove(self._key, self._token)
             raise
         signals.wake(self._own)
-        self._list_fds()
         if is_person(self._token):
             self._presence = presence.hold(FOLDER, self._key)
 
@@ -126,7 +123,6 @@ class Notifier(interface.Notifier):
             signals.wake(-1)
             os.close(self._own)
             self._own = None
-            self._list_fds()
 
     def follow(self, tokens: Collection[int]) -> None:
         self.dead.intersection_update(tokens)
@@ -138,7 +134,6 @@ class Notifier(interface.Notifier):
                 self.dead.add(token)
             else:
                 self._tokens[end] = token
-        self._list_fds()
 
     def notify(self) -> None:
         for fd in self._tokens:
@@ -148,21 +143,16 @@ class Notifier(interface.Notifier):
                 continue  # A full FIFO will wake its owner anyway, and `wait` reports a dead one.
 
     def wait(self, sources: Sequence[int], timeout: float | None) -> Collection[int]:
-        ready = readable([*sources, *self._fds], timeout)
+        own = () if self._own is None else (self._own,)
+        ready = readable([*sources, *own, *self._tokens], timeout)
         for fd in ready:
             if fd == self._own:
-                os.read(fd, 65536)
+                os.read(fd, 256)  # Asking for more would cost a slow allocation.
             elif fd in self._tokens:
                 self._mark_dead(fd)
             else:  # A key. Waking takes the others about as long as our move will, so start now.
                 self.notify()
-        self._has_just_waited = True
         return ready
-
-    def poll(self) -> None:
-        if not self._has_just_waited:
-            self.wait((), 0)
-        self._has_just_waited = False
 
     def clean_up_after(self, token: int) -> None:
         _remove(self._key, token)
@@ -174,8 +164,4 @@ class Notifier(interface.Notifier):
     def _drop(self, fd: int) -> None:
         """Stop following. A signal may raise between any two lines, so closing comes last."""
         del self._tokens[fd]
-        self._list_fds()
         os.close(fd)
-
-    def _list_fds(self) -> None:
-        self._fds = [*self._tokens] if self._own is None else [self._own, *self._tokens]

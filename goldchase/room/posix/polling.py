@@ -39,7 +39,6 @@ class Notifier(notifier.Notifier):
             for fd in gone:
                 self._mark_dead(fd)
             if ready or gone or time.monotonic() >= end:
-                self._has_just_waited = True
                 return ready
 
     def _is_gone(self, fd: int) -> bool:
