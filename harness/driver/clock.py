@@ -38,7 +38,7 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
 
 
 def is_busy(processes: Sequence[Process]) -> bool:
-    return any(thread.state in "RD" for process in processes for thread in process.threads())
+    return any(thread.is_busy for process in processes for thread in process.threads())
 
 
 class Stopwatch:

@@ -23,13 +23,15 @@ GROWTH = range(1 << 24)  # of a counter, from one record to the next
 MEMORY_HINT = "Look for a loop that allocates or writes without end, or a size that was never set."
 
 # Given a link and what it is expected to do, this yields a Hang once waiting is useless.
-Watch = Callable[["Link", str], Iterator[Hang | None]]
+LookRound = Callable[["Link", str], Iterator[Hang | None]]
 
 
 class Link:
     """One process. `start` is given the descriptors that are to be its 3, 4 and 5."""
 
-    def __init__(self, start: Callable[[Sequence[int]], Child], name: str, watch: Watch) -> None:
+    def __init__(
+        self, start: Callable[[Sequence[int]], Child], name: str, watch: LookRound
+    ) -> None:
         self.name = name
         self.last = Record(0, 0, b"")
         self._watch = watch

@@ -48,10 +48,14 @@ MINUS_ONE = 0xFFFFFFFF
 
 
 class Thread(NamedTuple):
-    number: str
+    id: int
     state: str  # R wants a CPU, D waits for a disk, S sleeps, T is stopped
-    sleeps: int  # how many times it has gone to sleep
+    naps: int  # how many times it has gone to sleep
     takes_alarms: bool
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state in "RD"
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,10 @@ class Process:
                 found[link] = os.readlink(link)
         return found
 
+    def thread(self, thread_id: int) -> "Process":
+        """One of its threads, which has the same files."""
+        return Process(thread_id, f"{self.proc}/{self.pid}/task")
+
     def threads(self) -> list[Thread]:
         """Those that have not ended."""
         threads = []
@@ -121,12 +129,12 @@ class Process:
             found = STATUS.search(self.read(f"task/{number}/status"))
             if found and found[1] not in b"ZX":
                 takes_alarms = bool(int(found[2], 16) >> (signal.SIGALRM - 1) & 1)
-                threads.append(Thread(number, found[1].decode(), int(found[3]), takes_alarms))
+                threads.append(Thread(int(number), found[1].decode(), int(found[3]), takes_alarms))
         return threads
 
     def waits_without_limit(self, thread: Thread) -> bool:
         """Whether this sleeping thread's system call is sure to have no time limit."""
-        number, *arguments = self.read(f"task/{thread.number}/syscall").split() or [b""]
+        number, *arguments = self.read(f"task/{thread.id}/syscall").split() or [b""]
         name = WAIT_NAMES.get(int(number)) if number.isdigit() else None
         if name is None:
             return False

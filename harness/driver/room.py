@@ -3,30 +3,24 @@
 import os
 import secrets
 import signal
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from harness.driver import clock, objects, procfs
+from harness.driver import objects
 from harness.driver.direct import Direct
 from harness.driver.game import MAP_NAME, Game, Settings
-from harness.driver.host import FIRST_PASSED_FD, MOST_PROCESSES, Host, put_file
-from harness.driver.link import MEMORY_HINT, Link
+from harness.driver.host import FIRST_PASSED_FD, Host, put_file
+from harness.driver.link import Link
 from harness.driver.machine import SHM, Shortage
 from harness.driver.procfs import Process
 from harness.driver.sandbox import Sandbox
 from harness.driver.signals import uninterrupted
-from harness.spec.failure import Hang
+from harness.driver.watch import Watch
 from harness.spec.protocol import Object
-from harness.spec.rules import Rule
 
-FORK_HINT = "A child of fork must end with exit, and not go on round its parent's loop."
 PATIENCE = 1.0  # seconds for a game to quit when its room is closed
-SETTLING_SECONDS = 0.03  # of its own time: ample for a handler, and cheap to lose on a spinner
-ROUND_SECONDS = 0.1  # between looks round the room, while the awaited player is at work
-LAST_LOOKS = 3  # at a sleeping game, since a key may set off what only a later one shows
 QUEUES_IN_USE = 8  # Linux gives a user room for nine queues of the default size.
 
 
@@ -36,8 +30,6 @@ class Room:
         self.links: list[Link] = []
         self._game, self._settings, self._seed, self._steal = game, settings, seed, steal
         self._seen: dict[Link | None, set[Object]] = {}  # None stands for the daemons.
-        self._spinners: set[str] = set()
-        self._has_swarmed = False  # If so, it may itself have used up what the machine lacks.
         self._is_open = True
         self._host: Host
         if isinstance(game.confinement, Sandbox):
@@ -46,6 +38,7 @@ class Room:
         else:
             self._host = Direct(self.name, settings.megabytes, game.confinement)
         self._shm = self._host.reach(SHM)
+        self._watch = Watch(self._host, self.links, settings, self.look_at)
 
     def write_map(self, content: bytes | None) -> None:
         """Put the map file in place, or take it away."""
@@ -73,98 +66,26 @@ class Room:
         }
         start = partial(host.start, self._game.argv(first, values), environment)
         with uninterrupted():
-            self.links.append(Link(start, f"Player {number}", self._watch))
+            self.links.append(Link(start, f"Player {number}", self._watch.look_round))
         return self.links[-1]
 
     # ---- waiting ----
 
     def asleep(self) -> bool:
         """Whether nothing more will happen in the room until the harness does something."""
-        for link in self.links:
-            link.drain()
-        if not procfs.EXISTS or not clock.asleep(self._host.processes, sealed=self._host.sealed):
-            return False
-        # A player that cannot be seen has only just ended, which is news still to come.
-        playing = [link.child for link in self.links if not link.child.ended()]
-        return all(self._host.process(child.pid).threads() for child in playing)
+        return self._watch.asleep()
 
     def wait_until(self, condition: Callable[[], object], seconds: float) -> bool:
-        """Whether the condition comes true within this much of the game's time."""
-        stopwatch, pauses, idle_looks = clock.Stopwatch(), clock.pauses(0.0002), 0
-        while not condition():
-            if idle_looks == LAST_LOOKS or stopwatch.seconds >= seconds:
-                return False
-            time.sleep(next(pauses))
-            idle_looks += self.asleep()
-            stopwatch.lap(self._host.processes())
-        return True
+        """Whether the condition comes true within this much of the game's time, and before the
+        room is asleep."""
+        return self._watch.wait_until(condition, seconds)
 
     def settle(self) -> bool:
         """Let the game finish what it is doing of its own accord. Returns whether it has.
 
-        A pause counts as finished. So does a thread that spins, once it has been found out.
+        A thread in a pause counts as finished, and one that never stops is not waited for.
         """
-        if not procfs.EXISTS:
-            time.sleep(SETTLING_SECONDS)
-            return False
-        stopwatch, pauses = clock.Stopwatch(), clock.pauses(0.0001)
-        before = None
-        while True:
-            processes = self._host.processes()
-            threads = [t for p in processes for t in p.threads() if t.number not in self._spinners]
-            busy = {thread.number for thread in threads if thread.state in "RD"}
-            if not busy and threads == before:
-                return not self._spinners
-            before = threads
-            if busy:
-                time.sleep(next(pauses))
-                for link in self.links:
-                    link.drain()
-            stopwatch.lap(processes)
-            if stopwatch.seconds > SETTLING_SECONDS:
-                self._spinners |= busy
-                return False
-
-    def _watch(self, waiting: Link, goal: str) -> Iterator[Hang | None]:
-        """Look round the room each time that a player keeps the harness waiting.
-
-        Yields a Hang once the wait should be given up, and raises if a limit is broken.
-        """
-        stopwatch, timeout = clock.Stopwatch(), self._settings.timeout
-        held_since: dict[tuple[Link, int], float] = {}
-        itself, last_round = self._host.process(waiting.child.pid), time.monotonic()
-        while True:
-            yield None
-            if time.monotonic() - last_round < ROUND_SECONDS and clock.is_busy([itself]):
-                continue
-            last_round = time.monotonic()
-            processes = self._host.processes()
-            self._enforce_limits(waiting, processes)
-            self.look_at(waiting)
-            stopwatch.lap(processes)
-            stuck = self.asleep()
-            for link in self.links:
-                events = link.events
-                if events.held is None or (link is waiting and not events.relocking):
-                    continue
-                since = held_since.setdefault((link, events.locks), stopwatch.seconds)
-                if stuck or stopwatch.seconds - since > timeout / 2:
-                    holder = "it" if link is waiting else link.name.lower()
-                    message = f"{waiting.name} is frozen: {holder} never gave the semaphore back."
-                    yield Hang(message, Rule.LOCK_RELEASED, waited=not stuck)
-            if stuck or stopwatch.seconds > timeout:
-                how = ", and is asleep with nothing to wake it" if stuck else f" in {timeout:g} s"
-                message = f"{waiting.name} hung: it did not {goal}{how}."
-                yield Hang(message, output=waiting.child.output(), waited=not stuck)
-
-    def _enforce_limits(self, waiting: Link, processes: Sequence[Process]) -> None:
-        if len(processes) > MOST_PROCESSES and len(self.processes()) > MOST_PROCESSES:
-            self._has_swarmed = True
-            message = f"keeps forking: over {MOST_PROCESSES} processes are running"
-            raise waiting.failure(message, hint=FORK_HINT)
-        limit = self._settings.megabytes
-        if limit and sum(each.resident_megabytes() for each in processes) > limit * len(self.links):
-            raise waiting.failure(f"ran out of memory (the limit is {limit} MB)", hint=MEMORY_HINT)
+        return self._watch.settle()
 
     # ---- what is in the room ----
 
@@ -223,9 +144,10 @@ class Room:
                 return
             self._is_open = False
             try:
-                has_swarmed = self._has_swarmed or len(self._host.processes()) > MOST_PROCESSES
+                has_swarmed = self._watch.has_swarmed()
                 if isinstance(self._host, Direct):
                     self._end_gently(self._host)
+                # A game that forks without end may itself have used up what it lacked.
                 lack = None if has_swarmed else self._lack()
             finally:
                 for link in self.links:

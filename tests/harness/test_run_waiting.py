@@ -122,3 +122,12 @@ def test_a_room_settles_once_its_handlers_are_done(start):
     link.child.signal_group(signal.SIGUSR1)
     room.settle()
     assert link.child.output() == "done"
+
+
+@pytest.mark.parametrize("step", ["pass", "time.sleep(0.00001)"])
+def test_a_room_settles_beside_a_thread_that_never_stops(start, step):
+    code = f"def go():\n    while True: {step}\nif os.fork() == 0: go()"
+    room, link = start(code)
+    link.greeting()
+    room.settle()  # The time-out is ten minutes.
+    assert len(room.daemons()) == 1 and not room.asleep()
