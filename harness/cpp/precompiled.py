@@ -9,6 +9,7 @@ import fcntl
 import hashlib
 import os
 import re
+import shutil
 import sysconfig
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -18,6 +19,9 @@ from pathlib import Path, PurePosixPath
 
 from harness.cpp import KIT, course_map
 from harness.cpp.sources import Sources
+from harness.driver import machine
+from harness.driver.machine import MachineError
+from harness.spec.failure import Hang
 
 Headers = frozenset[str]
 
@@ -27,6 +31,7 @@ ELIGIBLE = STREAMS | {"algorithm", "chrono", "list", "map", "memory", "random", 
 ELIGIBLE |= {"cstdio", "cstdlib", "cstring", "ctime", "stdexcept", "utility"}
 COST_IN_USES = 2.5  # Precompiling takes as long as this many uses save.
 REMEMBERED = 50  # files
+SPARE_MEGABYTES = 300
 MOST_SETS = 4  # for each command; a set takes some 30 MB
 
 INCLUDE = re.compile(r'#\s*include\s*(["<])([^">]+)[">]')
@@ -117,11 +122,16 @@ class Store:
         return folder / _name(best) / "standard.h" if best else None
 
     def _make(self, folder: Path, headers: Headers, command: Sequence[str]) -> None:
-        folder.mkdir(exist_ok=True)
+        """It only saves time, so it must not take the space that builds need, nor fail one."""
         header = folder / "standard.h"
-        header.write_text("".join(f"#include <{name}>\n" for name in sorted(headers)))
-        self._run([*command, "-xc++-header", str(header), "-o", f"{header}.gch"], folder)
-        (folder / "done").touch()
+        try:
+            machine.require_space(self._folder, SPARE_MEGABYTES)
+            folder.mkdir(exist_ok=True)
+            header.write_text("".join(f"#include <{name}>\n" for name in sorted(headers)))
+            self._run([*command, "-xc++-header", str(header), "-o", f"{header}.gch"], folder)
+            (folder / "done").touch()
+        except (MachineError, Hang):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _name(headers: Headers) -> str:

@@ -6,6 +6,7 @@ import pytest
 
 from harness.cpp import precompiled
 from harness.cpp.precompiled import ELIGIBLE, Store, leading_headers
+from harness.driver.machine import Shortage
 from tests.harness.cpp.support import COURSE, MAP_H, sources
 
 LATER = "#include <vector>\n"
@@ -47,6 +48,16 @@ def test_a_set_is_made_once_it_pays_and_is_given_only_to_files_that_include_all_
     assert ask("iostream fstream") == ask("iostream fstream list") == "fstream+iostream"
     assert ask("iostream") is ask("iostream fstream", "clang++") is None
     assert made == ["fstream+iostream"]
+
+
+def test_a_set_that_cannot_be_made_is_gone_without(tmp_path):
+    def run_out_of_space(argv, folder):
+        (folder / "standard.h.gch").touch()
+        raise Shortage("No space left on device")
+
+    store = Store(tmp_path, run_out_of_space)
+    assert [store.header_for(frozenset({"string"}), ["g++"]) for _ in range(4)] == [None] * 4
+    assert not list(tmp_path.rglob("*.gch"))
 
 
 def test_a_forgotten_include_still_fails_after_a_classmate_had_it(build, toolchain, monkeypatch):

@@ -11,6 +11,10 @@ using namespace std::chrono;
 EXPERIMENT(library_chance) {
   unsigned from_device;
   std::ifstream("/dev/urandom").read((char*)&from_device, 4);
+  printf("%lu %lu ", std::mt19937(getpid())(), std::mt19937_64(getpid())());
+  printf("%lu %lu ", std::default_random_engine(getpid())(), std::minstd_rand(getpid())());
+  std::mt19937 engine;
+  for (int draw = 0; draw < 2000; ++draw) CHECK(engine() <= engine.max());
   printf("%u %u %ld %ld", std::random_device()(), from_device,
          steady_clock::now().time_since_epoch().count(),
          system_clock::now().time_since_epoch().count());

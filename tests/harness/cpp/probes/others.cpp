@@ -66,7 +66,9 @@ EXPERIMENT(chance) {
   gettimeofday(&day, 0);
   CHECK(getrandom(&from_kernel, 4, 0) == 4 && read(open("/dev/urandom", 0), &from_device, 4) == 4);
   printf("%d ", rand());
-  srand(getpid());
+  unsigned pid = getpid();
+  srand(pid);
+  printf("%d ", rand_r(&pid));
   printf("%d %ld %ld %ld %ld ", rand(), lrand48(), time(0), day.tv_usec, clock());
   printf("%ld %u %u", in_ms(0, CLOCK_MONOTONIC).tv_nsec, from_kernel, from_device);
 }
