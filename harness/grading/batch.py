@@ -110,7 +110,7 @@ def open_toolchain(
 def _scratch_folder() -> Iterator[Path]:
     """A folder that is removed even if the harness is killed: a shell waits to see it go."""
     folder = Path(tempfile.mkdtemp(prefix="goldchase-harness-")).resolve()
-    argv = ["/bin/sh", "-c", 'read -r nothing; rm -rf "$0"', folder]
+    argv = ["/bin/sh", "-c", 'read -r nothing; rm -rf "$0"', str(folder)]
     quiet = subprocess.DEVNULL
     with subprocess.Popen(
         argv, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
