@@ -18,7 +18,7 @@ from harness.grading.batch import Source, grade_sources
 from harness.grading.folders import games_within
 from harness.grading.plan import PLAY_MAP, Plan
 from harness.grading.results import Grade
-from harness.report import output, terminal
+from harness.report import output, show, terminal
 from harness.report.files import FORMATS
 from harness.spec import mapfile
 from harness.spec.failure import Refusal
@@ -48,6 +48,8 @@ def run(argv: Sequence[str]) -> int:
             grades = [shown[0].grade(plan)]
 
     unwritten = _write(reports, grades, plan.settings.seed)
+    for entry in shown if arguments.show else []:
+        show.play({name: entry.outcomes[name] for name in plan.weights})
     terminal.show(grades, plan.settings.seed, details=arguments.details)
     if unwritten:
         raise Refusal("; ".join(unwritten))

@@ -12,7 +12,7 @@ from harness.spec.model import Kind
 from harness.spec.rules import Rule
 
 # On a crowded board a wrong choice of square is as likely as a right one, so each try halves the
-# chance of missing it. The bundled game is slow to start, and has tests of its own deal.
+# chance of missing it.
 CROWDED_TRIES = 10
 
 
@@ -55,12 +55,13 @@ def placement(table: Table) -> None:
     if table.referee.workarounds.maps:  # It cannot be given a crowded board.
         table.attempt(lambda: table.gather(MINE, len(SEATS)))
         return
-    tries = 1 if table.game.strict else CROWDED_TRIES
+    if not table.thorough:
+        return
     with table.aside() as crowded:
-        crowded.attempt(lambda: _crowd_in(crowded, tries))
+        crowded.attempt(lambda: _crowd_in(crowded))
     with table.aside() as crowded:
         full = replace(CRANNY, gold=len(CRANNY.floor()) - 1)
-        for _ in range(tries - 1):
+        for _ in range(CROWDED_TRIES):
             crowded.attempt(lambda: _create(crowded, full))
 
 
@@ -69,7 +70,7 @@ def _create(table: Table, layout: Layout) -> None:
     table.create(layout, rule=Rule.START, look=True)
 
 
-def _crowd_in(table: Table, tries: int) -> None:
+def _crowd_in(table: Table) -> None:
     """Have newcomers find the one empty square, past gold and two players who stand together."""
     _create(table, CRANNY)
     first, second = table.players[0], table.join()
@@ -78,7 +79,7 @@ def _crowd_in(table: Table, tries: int) -> None:
     meet(table, second, first)
     if first.square != second.square:
         second.quit()
-    for _ in range(tries):
+    for _ in range(CROWDED_TRIES):
         if 0 in table.model.board:
             table.join().quit()
 
@@ -93,20 +94,18 @@ def move(table: Table) -> None:
 
     def everyone_circles() -> None:
         circle(table, table.start(YARD))
-        for player in table.fill(len(SEATS))[1:]:
+        for player in table.fill(table.seats_to_try)[1:]:
             circle(table, player)
         for player in table.players:
             player.look()
 
     def cross_a_large_map() -> None:
         for player in table.gather(HALL, 2):
-            floor = [s for s in table.layout.floor() if not table.layout.on_edge(s)]
-            player.reaches(floor[:3])
-            player.reaches(floor[-3:])
+            player.reaches(range(len(HALL.walls) - 2 * HALL.cols, len(HALL.walls)))
 
     if not table.attempt(everyone_circles):
         table.require(lambda: circle(table, table.start(YARD)))
-    if not table.game.strict and not table.referee.workarounds.maps:
+    if table.thorough and not table.referee.workarounds.maps:
         table.attempt(cross_a_large_map)
 
 

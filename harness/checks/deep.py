@@ -15,7 +15,7 @@ from harness.play.table import Table
 from harness.spec import mapfile
 from harness.spec.board import DIRECTIONS, GOLD, PLAYERS, SEATS, Layout, bit
 from harness.spec.failure import Blocked, Failure, Hang, Skip, WonEarly, is_slow
-from harness.spec.model import Kind, Way
+from harness.spec.model import Kind, Move
 from harness.spec.rules import RULES_OF_PLAY, Rule
 from harness.spec.script import JOIN, Script
 
@@ -38,7 +38,7 @@ class Walk:
         self._table, self._layout, self._steps = table, layout, steps
         self._coming = min(COMINGS / max(steps, 1), 0.1)
         self._chance = random.Random(table.settings.seed)
-        self._tried: Counter[Way] = Counter()
+        self._tried: Counter[tuple[int | None, str]] = Counter()
         self._shunned: set[Kind] = set()  # kinds of move that have stopped play before
         self._last = Kind.IDLE
 
@@ -72,28 +72,37 @@ class Walk:
             elif len(players) > 1:
                 player.quit()
             return True
-        key = self._choose_key(player)
-        self._last = model.plan(player.number, key).kind
-        player.press(key)
+        move = model.plan(player.number, self._choose_key(player))
+        if self._is_unwise(move):
+            player.look()
+        else:
+            self._last = move.kind
+            player.press(move.key)
         return table.strict or not model.winner
 
     def _choose_key(self, player: Player) -> str:
         table, chance, model = self._table, self._chance, self._table.model
         if chance.random() < 0.1:
             return chance.choice(".r" if table.strict else ".")
-        square, is_creator = model.squares.get(player.number), player.number == model.creator
-        ways = [Way(is_creator, square, key) for key in DIRECTIONS]
-        way = min(ways, key=lambda way: self._tried[way] + 2 * chance.random())
-        self._tried[way] += 1
-        move = model.plan(player.number, way.key)
-        shy = Rule.SHARING in table.referee.noted and model.others_on(move.target, player.number)
-        # Where a win ends the game and its players, put it off, so that the table fills up.
-        early = move.kind is Kind.WIN and not table.strict and chance.random() < 0.98
-        unclear = move.kind is Kind.EDGE and player.number in model.may_carry
-        closed = way in table.referee.workarounds.closed_on(
-            model.layout
-        ) and not table.referee.judges(Rule.MOVE)
-        return "." if shy or early or unclear or closed or move.kind in self._shunned else way.key
+        square, tried = model.squares.get(player.number), self._tried
+        key = min(DIRECTIONS, key=lambda key: tried[square, key] + 2 * chance.random())
+        tried[square, key] += 1
+        return key
+
+    def _is_unwise(self, move: Move) -> bool:
+        """Whether the move would end the game too soon, or only meet a known obstacle again."""
+        referee, model = self._table.referee, self._table.model
+        if move.kind is Kind.WIN and not referee.strict and self._chance.random() < 0.98:
+            return True  # A classic win ends the game, so it is put off until the table is full.
+        if move.kind is Kind.EDGE and move.player in model.may_carry:
+            return True
+        if move.kind in self._shunned:
+            return True
+        if not referee.noted:
+            return False
+        if Rule.SHARING in referee.noted and model.others_on(move.target, move.player):
+            return True
+        return model.way(move) in referee.workarounds.closed_on(model.layout)
 
 
 def follow(table: Table, script: Script) -> None:

@@ -55,7 +55,7 @@ def fools_gold(table: Table) -> None:
     for _ in range(MOST_DEALS):
         if any(wanted[: len(table.players)]):
             table.attempt(partial(scene, 2))
-    if not table.game.strict:
+    if table.thorough:
         table.attempt(with_the_real_gold)
 
 

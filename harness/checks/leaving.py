@@ -66,9 +66,9 @@ def quit_(table: Table) -> None:
         if player.board[square] & bit(player.number):
             raise Blocked("Nobody else could join, to see the board.")
 
-    most = 3 if table.game.strict else len(SEATS)
+    most = table.seats_to_try
     table.require(partial(in_turn, most, [1, 4, 3, 0, 2]), partial(in_turn, 2, [1]), alone)
-    if not table.game.strict:
+    if table.thorough:
         table.attempt(partial(in_turn, 2, [0, 1]))
         table.attempt(partial(in_turn, 4, [2]))
 
@@ -107,9 +107,10 @@ def creator_quits(table: Table) -> None:
             if plays_on:
                 expect_intact("Player 1 won")
 
-    table.attempt(partial(one_stays, 1))
+    if table.thorough:
+        table.attempt(partial(one_stays, 1))
     table.require(partial(one_stays, 2))
-    if not table.game.strict:
+    if table.thorough:
         table.attempt(partial(one_stays, len(SEATS)))
         table.attempt(win)
 
@@ -133,12 +134,17 @@ def no_false_win(table: Table) -> None:
             raise player.no_way()
         return tried
 
+    def clockwise(way: tuple[int, str]) -> int:
+        return "hklj".index(way[1])
+
     def tempt(players: int, index: int) -> None:
         """Try each side before any gold is found, so that what differs afterwards is its doing."""
         seated = table.gather(MINE, players, least=players)
         tempted, every_exit = seated[index], ways_of(Kind.EDGE, table.layout)
         usable = [way for way in every_exit if way not in tempted.closed_ways()]
-        exits = try_exits(tempted, list({key: (s, key) for s, key in usable}.values()))
+        exits = try_exits(
+            tempted, sorted({key: (s, key) for s, key in usable}.values(), key=clockwise)
+        )
         tempted.fetch(FOOL)
         try_exits(tempted, exits)
         if players > 1:
@@ -146,7 +152,7 @@ def no_false_win(table: Table) -> None:
             carrier = seated[1 - index]
             carrier.fetch()
             try_exits(tempted, exits)
-            if index == 0 and Rule.NUMBERS not in table.referee.noted and not table.game.strict:
+            if index == 0 and Rule.NUMBERS not in table.referee.noted and table.thorough:
                 inherit(carrier, exits)
 
     def inherit(carrier: Player, exits: list[tuple[int, str]]) -> None:
@@ -157,7 +163,7 @@ def no_false_win(table: Table) -> None:
         try_exits(heir, exits[:1])
 
     table.require(partial(tempt, 2, 1), partial(tempt, 1, 0))
-    if not table.game.strict:
+    if table.thorough:
         table.attempt(partial(tempt, 2, 0))
 
 
@@ -217,12 +223,12 @@ def clean_up(table: Table) -> None:
         expect_tidy(table, f"Player {winner.number} won, everyone left")
 
     table.start(MINE).quit()
-    expect_tidy(table, "The only player quit", restart=not table.game.strict)
-    most = 2 if table.game.strict else len(SEATS)
+    expect_tidy(table, "The only player quit", restart=table.thorough)
+    most = len(SEATS) if table.thorough else 2
     if not table.attempt(partial(quit_in_turn, most, creator_first=False, chat=True)):
         table.attempt(partial(quit_in_turn, most, creator_first=False))
     table.attempt(partial(quit_in_turn, 2, creator_first=True))
     table.attempt(partial(win, 1))
-    if not table.game.strict:
+    if table.thorough:
         table.attempt(partial(win, 2))
         table.attempt(partial(win, 2, winner_last=True))

@@ -23,11 +23,6 @@ NO_CHAT = (
 )
 
 
-def _seats(table: Table) -> int:
-    """The bundled game has one piece of code for every seat, and is slow to start."""
-    return 3 if table.game.strict else len(SEATS)
-
-
 def _catch_up(table: Table) -> dict[Player, int]:
     """Let everyone see all that has happened. Returns their counts of notices."""
     for player in table.players:
@@ -86,7 +81,7 @@ def live_redraw(table: Table) -> None:
         watcher, mover = table.gather(YARD, 2, least=2)
         expect_redraw(watcher, mover.step_aside, "Player 2 moved")
 
-    table.require(partial(scene, _seats(table)), partial(scene, 2), moves_only)
+    table.require(partial(scene, table.seats_to_try), partial(scene, 2), moves_only)
 
 
 def _has_heard(player: Player, notices: int, text: str) -> bool:
@@ -123,7 +118,7 @@ def message(table: Table) -> None:
     Send to the queue of the player whose bit getPlayer returned. mq_notify has to be renewed after
     each message.
     """
-    for speaker, listener in permutations(table.gather(MINE, _seats(table), least=2), 2):
+    for speaker, listener in permutations(table.gather(MINE, table.seats_to_try, least=2), 2):
         _deliver(table, speaker, f"0#{speaker.number}{listener.number}", listener)
 
 
@@ -135,7 +130,7 @@ def broadcast(table: Table) -> None:
     """
 
     def scene(with_a_gap: bool) -> None:
-        players = table.gather(MINE, _seats(table), least=2)
+        players = table.gather(MINE, table.seats_to_try, least=2)
         for speaker in players:
             _deliver(table, speaker, f"0#{speaker.number}")
         for leaver in players[:2][::-1] if with_a_gap else []:
@@ -209,8 +204,8 @@ def win_announced(table: Table) -> None:
                 told, f"Player {winner.number} won, and player {other.number} got no notice."
             )
 
-    table.require(partial(scene, _seats(table), 0), partial(scene, 2, 0))
-    table.attempt(partial(scene, _seats(table), 1))
+    table.require(partial(scene, table.seats_to_try, 0), partial(scene, 2, 0))
+    table.attempt(partial(scene, table.seats_to_try, 1))
 
 
 def _signal_everyone(table: Table, number: signal.Signals) -> None:
@@ -236,7 +231,7 @@ def _signal_everyone(table: Table, number: signal.Signals) -> None:
         table.referee.report(fault)
 
     table.require(partial(scene, 2, [1, 0]), partial(scene, 1, [0]))
-    if not table.game.strict:
+    if table.thorough:
         table.attempt(partial(scene, 2, [0, 1]))
 
 

@@ -86,7 +86,7 @@ def lock_seats(table: Table) -> None:
         raise Blocked("Nobody else could join.")
 
     table.require(partial(come_and_go, 1), go_alone)
-    if not table.game.strict:
+    if table.thorough:
         table.attempt(partial(come_and_go, 0))
 
 

@@ -58,13 +58,15 @@ def bad_maps(table: Table) -> None:
 @check("strict")
 def untidy_maps(table: Table) -> None:
     """A map as editors save it plays as a clean one."""
-    clean = MINE.text()
+    lines = MINE.text().splitlines()
+    stripped = [line.rstrip() for line in lines]
+    redrawn = [line.replace("*", "#").replace(" ", ".") for line in lines]
     for what, content in {
-        "a byte order mark, CRLF and no final newline": "\ufeff" + clean[:-1].replace("\n", "\r\n"),
-        "trailing spaces stripped and empty lines added": "\n"
-        + "".join(line.rstrip() + "\n" for line in clean.splitlines())
-        + "\n",
+        "a byte order mark, CRLF and no final newline": "\r\n".join(lines).encode("utf-8-sig"),
+        "trailing spaces stripped and empty lines added": "\n".join(["", *stripped, "\n"]).encode(),
+        "margins and double spacing": "".join(f"  {line} \n\n" for line in lines).encode(),
+        "# and . in UTF-16": "\r\n".join(redrawn).encode("utf-16"),
     }.items():
-        table.open(content.encode())
+        table.open(content)
         with prefacing(f"Given a map with {what}:"):
             table.create(MINE)

@@ -53,7 +53,7 @@ def crossing(table: Table) -> None:
     """
 
     def cross_and_quit() -> None:
-        _cross(table, len(SEATS))
+        _cross(table, table.seats_to_try)
         # The third, who stands elsewhere, sees the square before its owner can mend it.
         first, second, *others = table.players
         for visitor in others[1:]:
@@ -72,7 +72,7 @@ def crossing(table: Table) -> None:
             winner.press(table.layout.ways_off(host.square)[0])
 
     table.require(cross_and_quit, partial(_cross, table, 2))
-    if not table.game.strict and Rule.SHARING not in table.referee.noted:
+    if table.thorough and Rule.SHARING not in table.referee.noted:
         table.attempt(win_from_a_shared_square)
 
 
@@ -87,7 +87,7 @@ def _cross(table: Table, most: int) -> None:
                 visitor.press(key)
     meet(table, second, first)
     first.step_aside()
-    table.fill(min(most, 3 if table.game.strict else most))
+    table.fill(most)
 
 
 @check(needs=[Rule.SHARED_BOARD])
@@ -112,7 +112,7 @@ def numbers(table: Table) -> None:
     def take_the_free_seats() -> None:
         if len(table.players) < len(SEATS):
             fill_up()
-        for leavers in [(4, 2), (5, 1)]:
+        for leavers in [(4, 2), (5, 1)] if table.thorough else [(4, 1)]:
             for number in leavers:
                 next(player for player in table.players if player.number == number).quit()
             for _ in leavers:
@@ -131,7 +131,7 @@ def sixth_player(table: Table) -> None:
     players = table.gather(MINE, len(SEATS), least=len(SEATS))
     arrivals.turn_away(table.referee)
     with prefacing("A sixth player had been refused."):
-        if not table.game.strict:  # The first may have given up somebody's seat on its way out.
+        if table.thorough:  # The first may have given up somebody's seat on its way out.
             arrivals.turn_away(table.referee)
         table.referee.charges_everything = True
         for player in players:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from harness.play.player import Player
 from harness.play.table import Table
-from harness.spec.board import ANY_GOLD, DIRECTIONS, GOLD, OPPOSITE, Layout, find
+from harness.spec.board import ANY_GOLD, DIRECTIONS, GOLD, OPPOSITE, PLAYERS, Layout, bit, find
 from harness.spec.failure import Blocked, Skip, WonEarly
 from harness.spec.model import Kind
 
@@ -16,6 +16,7 @@ Ways = list[tuple[int, str]]
 MOST_DEALS = 4
 
 
+@cache
 def ways_of(kind: Kind, layout: Layout) -> Ways:
     """Every way on an empty board that is a STEP, runs into a WALL, or goes off the EDGE."""
 
@@ -116,24 +117,27 @@ def meet(table: Table, visitor: Player, host: Player, keys: Iterable[str] = DIRE
     return key
 
 
+@cache
+def _spaces(layout: Layout) -> dict[int, list[int]]:
+    """Each square that has floor on all four sides, none of it at an edge, with those sides."""
+    inner = {square for square in layout.floor() if not layout.on_edge(square)}
+    around = {s: [s - 1, s + 1, s - layout.cols, s + layout.cols] for s in sorted(inner)}
+    return {square: sides for square, sides in around.items() if inner.issuperset(sides)}
+
+
 def find_space(table: Table, player: Player) -> None:
-    """Walk to a square with empty floor on all four sides, away from the edges."""
-    layout, board, own = table.layout, table.model.board, player.square
-
-    def is_clear(square: int | None) -> bool:
-        if square is None or layout.on_edge(square):
-            return False
-        return not board[square] or (square == own and not board[square] & ANY_GOLD)
-
-    floor = filter(is_clear, layout.floor())
-    player.walk_to({s for s in floor if all(is_clear(layout.beside(s, k)) for k in DIRECTIONS)})
+    """Walk to a square from which a step in any direction meets nothing."""
+    board, own = table.model.board, bit(player.number)
+    taken = set(find(board, (PLAYERS | ANY_GOLD) & ~own))
+    spaces = _spaces(table.layout).items()
+    player.walk_to({s for s, sides in spaces if s not in taken and taken.isdisjoint(sides)})
 
 
 def circle(table: Table, player: Player) -> None:
-    """Take a step in each direction."""
+    """Take a step in each direction, and press an idle key."""
     find_space(table, player)
     centre = player.square
-    for key in "hjkl":
+    for keys in ["hl", "jk"]:
         player.walk_to([centre])
-        player.press(key)
+        player.press(keys)
     player.look()

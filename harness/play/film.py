@@ -6,6 +6,7 @@ from harness.driver.link import Link
 from harness.spec.board import Layout, differences
 
 MOST_FRAMES = 100_000
+NEW_GAME = "Player 1 starts a game."
 
 
 class Frame(NamedTuple):

@@ -10,7 +10,7 @@ from harness.play.player import Player
 from harness.play.referee import arrivals, scouting
 from harness.play.referee.core import Referee, Seat
 from harness.spec import mapfile
-from harness.spec.board import Layout
+from harness.spec.board import SEATS, Layout
 from harness.spec.failure import Blocked, Failure, Skip, is_slow
 from harness.spec.model import Model
 from harness.spec.rules import Rule
@@ -30,6 +30,10 @@ class Table:
         self.game, self.settings = game, settings
         self.referee = Referee(game, settings, name, judges, strict)
         self.strict = self.referee.strict
+        # The bundled game is slow to start, and has one piece of code for every seat and tests of
+        # its own. So the scenes that only repeat a case for another seat are left out for it.
+        self.thorough = not game.strict
+        self.seats_to_try = len(SEATS) if self.thorough else 3
         self.remark = ""  # shown beside a pass
         self._players: list[Player] = []
 

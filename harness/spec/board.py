@@ -72,7 +72,8 @@ class Layout:
         return target if 0 <= target < len(self.walls) else None
 
     def on_edge(self, square: int) -> bool:
-        return bool(self.ways_off(square))
+        row, col = divmod(square, self.cols)
+        return not (0 < row < self.rows - 1 and 0 < col < self.cols - 1)
 
     def ways_off(self, square: int) -> str:
         """The keys that lead off the board from this square. A corner has two."""

@@ -17,11 +17,11 @@ def contents(value: int) -> str:
     return " + ".join(name for mask, name in NAMES.items() if value & mask) or "empty floor"
 
 
-def _symbol(value: int) -> str:
+def symbol(value: int) -> str:
     return SYMBOLS.get(value) or SYMBOLS.get(value & ~ANY_GOLD) or "+"
 
 
-def _window(centre: int, size: int, limit: int) -> range:
+def window(centre: int, size: int, limit: int) -> range:
     start = max(0, min(centre - size // 2, limit - size))
     return range(start, min(limit, start + size))
 
@@ -32,12 +32,12 @@ def compare(
     """Two boards side by side, cropped around their first difference, each difference marked."""
     changed = differences(left, right)
     row, col = divmod(changed[0] if changed else 0, layout.cols)
-    rows, cols = _window(row, ROWS, layout.rows), _window(col, COLS, layout.cols)
+    rows, cols = window(row, ROWS, layout.rows), window(col, COLS, layout.cols)
     width = max(len(cols), len(titles[0])) + 4
     lines = [titles[0].ljust(width) + titles[1]]
     for row in rows:
         squares = [row * layout.cols + col for col in cols]
-        one, other = ("".join(_symbol(board[s]) for s in squares) for board in (left, right))
+        one, other = ("".join(symbol(board[s]) for s in squares) for board in (left, right))
         lines.append(one.ljust(width) + other)
         marks = "".join(" " if left[s] == right[s] else "^" for s in squares)
         if "^" in marks:
@@ -57,4 +57,4 @@ def show(layout: Layout, board: bytes) -> str:
     """One board, or its top left corner."""
     starts = range(0, len(board), layout.cols)[:ROWS]
     width = min(layout.cols, 2 * COLS)
-    return "\n".join("".join(map(_symbol, board[start : start + width])) for start in starts)
+    return "\n".join("".join(map(symbol, board[start : start + width])) for start in starts)

@@ -1,6 +1,7 @@
 """Players arriving: the first, who makes the game, those who join it, and one too many."""
 
 from harness.driver.link import Link
+from harness.play.film import NEW_GAME
 from harness.play.referee.core import Referee, Seat
 from harness.spec import picture
 from harness.spec.board import WALL, Layout, masked
@@ -36,7 +37,7 @@ def create(
     referee.announced = announced or layout
     link, _, record = _admit(referee, 1, rule, first=True)
     model.seated.add(1)
-    referee.record("Player 1 starts a game.", link)
+    referee.record(NEW_GAME, link)
     judge_deal(referee, record.board, rule)
     referee.watches_locks = referee.always_watches_locks and "locks" in link.events.offers
     link.events.forget_changes()

@@ -50,6 +50,11 @@ class Seat:
     judged: Record
     stale_screens: int = 0  # as reported up to that record
 
+    def shows_stale_screen(self) -> bool:
+        """Whether, since this was last asked, a player has moved after the map was drawn."""
+        before, self.stale_screens = self.stale_screens, self.link.events.stale
+        return self.stale_screens > before
+
 
 class Referee:
     """`judges(rule)` says whether a fault against another check's rule fails this one too."""
@@ -199,7 +204,7 @@ class Referee:
             self.fault(f"{moves.describe(self.model, move)}. {wrong}", Rule.EXACT_COUNTERS)
         seat.judged = record
 
-    def judge_locks(self, link: Link, deed: str, board: bytes | None, rule: Rule) -> None:
+    def judge_locks(self, link: Link, deed: str | Move, board: bytes | None, rule: Rule) -> None:
         """Judge the calls that went with a deed, which led from the model's board to this one.
 
         Without a board, nobody saw the result, or the fault in it is another check's.
@@ -212,14 +217,17 @@ class Referee:
             ended = link.child.ended()
             if ended or not self.eventually(lambda: link.events.held is None):
                 then = "ended" if ended else "waited for a key"
-                message = f"{deed}, then {then} while holding the semaphore."
+                message = f"{self._tell(deed)}, then {then} while holding the semaphore."
                 self.fault(message, Rule.LOCK_RELEASED)
         for fault in locks.calls(link.name, events):
             self.report(fault)
         if board is None:
             events.forget_changes()
         elif not events.account_for(checksum(self.model.board), checksum(board)):
-            self.report(locks.unguarded(deed, events, rule))
+            self.report(locks.unguarded(self._tell(deed), events, rule))
+
+    def _tell(self, deed: str | Move) -> str:
+        return deed if isinstance(deed, str) else moves.describe(self.model, deed)
 
     # ---- blaming ----
 

@@ -115,17 +115,12 @@ def _judge(referee: Referee, seat: Seat, move: Move, record: Record) -> bool:
         _follow(referee, seat, move, made, fault)
         record = link.last
     assert made, "a fault that cannot be followed is fatal"
-    if referee.watches_locks:
-        board = None if fault else record.board
-        referee.judge_locks(link, moves.describe(model, move), board, Rule.LOCK_MOVES)
+    referee.judge_locks(link, move, None if fault else record.board, Rule.LOCK_MOVES)
     if move.kind is Kind.ROUND:
         arrivals.judge_deal(referee, record.board, Rule.ROUNDS)
-    stale_screens = link.events.stale
-    stale, seat.stale_screens = stale_screens > seat.stale_screens, stale_screens
-    counters = moves.classic_counters(
-        model, made, seat.judged, record, alone=not referee.joins, stale=stale
-    )
-    wrong = list(counters)
+    stale = seat.shows_stale_screen()
+    alone = not referee.joins
+    wrong = list(moves.classic_counters(model, made, seat.judged, record, alone=alone, stale=stale))
     for each in wrong:
         referee.report(each)
     if move.kind is Kind.EDGE and not wrong:
