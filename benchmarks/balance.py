@@ -12,6 +12,7 @@ MAPS = ("caverns", "maze", "arena", "random")
 EQUALS = {
     "two normal bots": ["normal"] * 2,
     "two hard bots": ["hard"] * 2,
+    "two easy bots": ["easy"] * 2,
     "five normal bots": ["normal"] * 5,
 }
 DUELS = {

@@ -31,7 +31,9 @@ class Skill(NamedTuple):
     """One way of playing."""
 
     react: Pause
-    """When a round of a match starts, and when the real gold is found or stolen."""
+    """When a round of a match starts, and when somebody else gets the real gold."""
+    flee: Pause
+    """After getting the real gold, to choose an exit."""
     think: Pause
     """After finding fool's gold in a match, as a person needs to take in the clue."""
     turn: Pause
@@ -46,6 +48,7 @@ class Skill(NamedTuple):
 SKILLS = {
     "easy": Skill(
         react=(0.9, 1.6),
+        flee=(2.0, 3.0),
         think=(1.6, 2.6),
         turn=(0.4, 0.9),
         free_step=(0.2, 0.36),
@@ -54,6 +57,7 @@ SKILLS = {
     ),
     "normal": Skill(
         react=(0.45, 0.8),
+        flee=(0.6, 1.0),
         think=(1.0, 1.6),
         turn=(0.15, 0.4),
         free_step=(0.11, 0.21),
@@ -61,7 +65,8 @@ SKILLS = {
         plans=False,
     ),
     "hard": Skill(
-        react=(0.3, 0.5),
+        react=(0.35, 0.6),
+        flee=(0.2, 0.4),
         think=(0.8, 1.2),
         turn=(0.1, 0.25),
         free_step=(0.08, 0.13),
@@ -151,7 +156,7 @@ class Brain:
                 self._pause(now, FREE_START)
         elif view.carrier != self._carrier:
             self._paused_until = now  # What it took for fool's gold may have been the real one.
-            self._pause(now, skill.react)
+            self._pause(now, skill.flee if view.carrier == view.number else skill.react)
         else:
             return
         self._deal, self._carrier = view.deal, view.carrier

@@ -14,7 +14,8 @@ from goldchase.board import WAYS, Grid, Layout, neighbour
 PIECES = 12
 """A match hides this many where the floor allows. With few, clues are worth little."""
 FLOOR_PER_PIECE = 20
-CARRY = 0.38
+OFF = 7
+CARRY = 0.62
 """How far the pieces lie from an exit, as a share of the average distance across the map. It
 gives a chaser much the same chance on a small map as on a large one."""
 CARRY_SHARE = 0.6
@@ -62,7 +63,7 @@ def _hide(layout: Layout, grid: Grid, count: int, random: Random) -> list[int]:
     floor, cols = layout.region, layout.cols
     probes = [paths.Distances(grid, [random.choice(floor)]) for _ in range(4)]
     across = [probe[random.choice(floor)] for probe in probes for _ in range(25)]
-    carry, to_exit = CARRY * sum(across) / len(across), paths.Distances(grid, layout.exits)
+    carry, to_exit = CARRY * sum(across) / len(across) - OFF, paths.Distances(grid, layout.exits)
     spots = random.sample(floor, len(floor))
     spots.sort(key=lambda square: abs(to_exit[square] - carry))
     spots = spots[: max(count, int(len(spots) * CARRY_SHARE))]

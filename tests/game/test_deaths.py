@@ -1,4 +1,4 @@
-"""SIGKILL before every line of each path through the room code."""
+"""SIGKILL at every step of each path through the room code. `Trap` says what a step is."""
 
 import itertools
 import signal
@@ -18,7 +18,7 @@ GAME = ("tiny", "--seed", 5)
 def every_step(scenario):
     """Runs a scenario with a later death each time, until its victim outlives the path."""
     steps = next(step for step in itertools.count(1) if not scenario(step))
-    assert steps > 30
+    assert steps > 10
 
 
 def carries_on(room, survivor, puppet):

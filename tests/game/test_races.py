@@ -25,7 +25,7 @@ def test_twenty_at_once_give_five_players_and_fifteen_refusals(room, puppet):
 
 @pytest.mark.parametrize("stopped", ["leaver", "joiner"])
 def test_joining_while_the_last_player_leaves_never_splits_the_room(puppet, stopped):
-    """One of the two is held before each of its lines in turn, while the other goes on."""
+    """One of the two is held at each of its steps in turn, while the other goes on."""
     for step in itertools.count(1):
         trap = Trap(step, signal.SIGSTOP, armed=stopped == "joiner")
         if stopped == "leaver":
@@ -51,7 +51,7 @@ def test_joining_while_the_last_player_leaves_never_splits_the_room(puppet, stop
         joiner.quit(), third.quit()
         if not was_held:
             break
-    assert step > 30
+    assert step > 20
 
 
 def test_of_two_who_reach_the_gold_together_one_gets_it(puppet):

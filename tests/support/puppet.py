@@ -1,11 +1,13 @@
-"""Real game processes that a test can drive, see into, and kill at a chosen line.
+"""Real game processes that a test can drive, see into, and kill at a chosen step.
 
 They are forked, since the tests start thousands, and play through a Map of their own that is
 woken as the curses one is. The killing is done by a trace function, so the game needs no hooks.
 """
 
 import json
+import linecache
 import os
+import re
 import select
 import signal
 import sys
@@ -26,38 +28,57 @@ ARM, QUIT_ARMED, FRENZY = "\x01", "\x02", "\x03"
 """Keys: set the trap; set it and quit; press keys at random, flat out, until killed."""
 
 _ROOM_CODE = os.path.join("goldchase", "room", "")
-_PURE = {
-    *("encode", "decode", "_to_plain", "_from_plain", "_name_of", "_frame_of", "_decode_state"),
-    *("_path", "stem", "_request", "_ring_entry", "_board_start", "_has_seat", "_game", "__init__"),
-    *("_check_descriptors", "_check_setup", "_check_match"),
-}
-"""Functions that touch nothing shared, so that a death in one is a death just before it."""
+_SYSTEM = ("posix", "fcntl", "posix_ipc", "select")
+_ONLY_LOOKS = {"fstat", "lstat", "stat", "listdir", "lseek", "select", "poll"}
+_PRIVATE = {"geteuid", "getpid", "urandom", "fspath", "kill"}
+_STORES_OR_CREATES = re.compile(r"\] = |posix_ipc\.S")
+EVERY_LINE = bool(os.environ.get("EVERY_LINE"))
 _trap = None
 
 
 class Trap:
-    """Sends this process a signal before the room code's nth line, or on calling a function.
+    """Sends this process a signal at the room code's nth step, or on calling a function.
+
+    Others can tell a death before one line from a death before the next only if that line wrote to
+    shared memory or called on the system. So a step is the line after each of those. For a stop,
+    calls that only look count too, since what they see may change meanwhile. With EVERY_LINE=1 in
+    the environment every line is a step, which takes ten times as long.
 
     A line counts only the first few times that it runs, so that waiting adds no steps.
     """
 
     def __init__(self, at, number=signal.SIGKILL, armed=False):
         self.at, self.number, self.armed = at, number, armed
-        self._runs, self._steps = Counter(), 0
+        self._runs, self._steps, self._has_acted = Counter(), 0, True
+        self._ignored = _PRIVATE | _ONLY_LOOKS if number == signal.SIGKILL else _PRIVATE
+
+    def set(self):
+        sys.setprofile(self._note_system_call)
+        sys.settrace(self)
 
     def __call__(self, frame, event, _):
         code = frame.f_code
         if event == "call":
             if code.co_name == self.at:
                 self._spring()
-            counted = code.co_name not in _PURE and not code.co_name.startswith("<")
-            return self if _ROOM_CODE in code.co_filename and counted else None
-        self._runs[code, frame.f_lineno] += event == "line"
-        if event == "line" and self._runs[code, frame.f_lineno] <= 2:
-            self._steps += 1
-            if self._steps == self.at:
-                self._spring()
+            is_ours = _ROOM_CODE in code.co_filename and not code.co_filename.endswith(
+                "encoding.py"
+            )
+            return self if is_ours and code.co_name != "_check_descriptors" else None
+        if event == "line":
+            line = code.co_filename, frame.f_lineno
+            if self._has_acted or EVERY_LINE:
+                self._runs[line] += 1
+                self._steps += self._runs[line] <= 4
+                if self._steps == self.at:
+                    self._spring()
+            self._has_acted = bool(_STORES_OR_CREATES.search(linecache.getline(*line)))
         return self
+
+    def _note_system_call(self, frame, event, function):
+        if event in ("c_return", "c_exception") and function.__name__ not in self._ignored:
+            module = function.__module__ or type(function.__self__).__module__
+            self._has_acted |= module in _SYSTEM
 
     def _spring(self):
         self.at = None
@@ -99,7 +120,7 @@ class PuppetMap(Map):
             raise EOFError
         self.keys += 1
         if key in (ARM, QUIT_ARMED):
-            sys.settrace(_trap)
+            _trap.set()
         elif key == FRENZY:
             self.random = Random(os.getpid())
         return "Q" if key == QUIT_ARMED else key
@@ -117,7 +138,7 @@ def _become(arguments, fds, trap):
         sys.argv = ["goldchase", f"--renderer={__name__}:PuppetMap", *map(str, arguments)]
         _trap = trap
         if trap and trap.armed:
-            sys.settrace(trap)
+            trap.set()
         os._exit(cli.main())
     finally:
         os._exit(99)
