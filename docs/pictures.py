@@ -2,14 +2,18 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from html import escape
 from pathlib import Path
 
+from goldchase.rules.match import RESULT
 from tests.support.pty import Pty
+from tests.support.rooms import status_of, walk
 from tests.support.seeded import Script
 
+SEED = 3
 WIDTH, HEIGHT, MARGIN = 9, 19, 12
 PAPER, INK = "#16181d", "#d8dadf"
 NAMED = {
@@ -23,6 +27,7 @@ NAMED = {
     "white": "#f4f4f4",
 }
 ARMS = dict(zip("│─┘┐└┌┤├┴┬┼", "ud lr ul dl ur dr udl udr ulr dlr udlr".split(), strict=True))  # noqa: SIM905
+HEAVY = {"║": "ud", "═": "lr", "╝": "ul", "╗": "dl", "╚": "ur", "╔": "dr"}
 STROKES = {
     "u": f"v-{HEIGHT / 2}",
     "d": f"v{HEIGHT / 2}",
@@ -45,6 +50,10 @@ def shapes(pty: Pty) -> Iterator[str]:
                 paths.setdefault(f'fill="{paper}"', []).append(box)
             if cell.data == "░":
                 paths.setdefault(f'fill="{ink}" opacity=".22"', []).append(box)
+            elif cell.data in HEAVY:
+                arms = (f"M{middle} {y + HEIGHT / 2}{STROKES[arm]}" for arm in HEAVY[cell.data])
+                style = f'stroke="{ink}" stroke-width="3" stroke-linecap="square"'
+                paths.setdefault(style, []).extend(arms)
             elif cell.data in ARMS:
                 arms = (f"M{middle} {y + HEIGHT / 2}{STROKES[arm]}" for arm in ARMS[cell.data])
                 paths.setdefault(f'stroke="{ink}" stroke-linecap="square"', []).extend(arms)
@@ -72,21 +81,42 @@ def save(pty: Pty, name: str) -> None:
 
 
 def goldchase() -> None:
-    script = Script("caverns", 3, players=3)
-    command = [sys.executable, "-m", "goldchase", "caverns", "--seed=3", f"--room=p{os.getpid()}"]
+    """Three people play a match to three wins. Ann's screen is saved twice on the way."""
+    room, script = f"picture-{os.getpid()}", Script("caverns", SEED, players=3, wins=3)
+    command = [sys.executable, "-m", "goldchase", "caverns", f"--seed={SEED}", "--wins=3"]
     with ExitStack() as stack:
         players = []
         for name in ("ann", "bob", "cy"):
-            players.append(stack.enter_context(Pty([*command, "--name", name])))
+            players.append(stack.enter_context(Pty([*command, "--room", room, "--name", name])))
             players[-1].expect("? help")
         ann, bob, _ = players
-        bob.send(script.win(2) + script.ready(2))
-        ann.expect("Round 2")
-        ann.send(script.take_fools_gold(1))
-        ann.expect("Fool's gold")
-        bob.send("bthe next one is mine too\r")
-        ann.expect("mine too")
+
+        def play(number: int, keys: str) -> None:
+            walk(room, players[number - 1], number, keys)
+            for player in players:
+                player.pump(0)
+
+        def win(number: int) -> None:
+            play(number, script.win(number))
+            script.wait(RESULT)
+            ann.until(lambda: status_of(room).round == script.status.round)
+
+        for player in players:
+            player.send("r")
+        script.start_match()
+        ann.expect("starts in")
+        for winner in (2, 1, 3, 2):
+            win(winner)
+        bob.send("bone more and the match is mine\r")
+        play(1, script.take_fools_gold(1))
+        play(1, script.walk(1, script.status.gold, most=5))
+        ann.expect("lies")
         save(ann, "goldchase.svg")
+        play(1, script.take_gold(1))
+        play(2, script.walk(2, script.square(1)) + script.escape(2))
+        ann.expect("wins the match")
+        time.sleep(0.5)
+        save(ann, "standings.svg")
 
 
 def mastermind() -> None:

@@ -58,8 +58,8 @@ SKILLS = {
     "normal": Skill(
         react=(0.45, 0.8),
         flee=(0.6, 1.0),
-        think=(1.0, 1.6),
-        turn=(0.15, 0.4),
+        think=(1.2, 1.8),
+        turn=(0.2, 0.4),
         free_step=(0.11, 0.21),
         reads_clues=True,
         plans=False,
@@ -67,8 +67,8 @@ SKILLS = {
     "hard": Skill(
         react=(0.35, 0.6),
         flee=(0.2, 0.4),
-        think=(0.8, 1.2),
-        turn=(0.1, 0.25),
+        think=(0.9, 1.3),
+        turn=(0.12, 0.3),
         free_step=(0.08, 0.13),
         reads_clues=True,
         plans=True,
@@ -221,6 +221,7 @@ class Brain:
 
     def _danger(self) -> set[int]:
         """The squares on which a carrier would be within a step of being robbed."""
-        others = self._others() if self._view.steal else []
+        dodges = self._skill.plans if self._view.match else self._view.steal
+        others = self._others() if dodges else []
         near = {neighbour(s, way, self._rows, self._cols) for s in others for way in WAYS}
         return {*others, *near} - {NOWHERE}

@@ -14,8 +14,8 @@ from goldchase.board import WAYS, Grid, Layout, neighbour
 PIECES = 12
 """A match hides this many where the floor allows. With few, clues are worth little."""
 FLOOR_PER_PIECE = 20
-OFF = 7
-CARRY = 0.62
+OFF = 5
+CARRY = 0.56
 """How far the pieces lie from an exit, as a share of the average distance across the map. It
 gives a chaser much the same chance on a small map as on a large one."""
 CARRY_SHARE = 0.6

@@ -10,7 +10,7 @@ import pytest
 from goldchase.board import NOWHERE
 from tests.support.imports import ROOT
 from tests.support.pty import LEFT
-from tests.support.rooms import ON_LINUX, audit, eventually, status_of
+from tests.support.rooms import ON_LINUX, audit, eventually, square_of, status_of, walk
 from tests.support.seeded import Script
 
 SHIFT_RIGHT = "\x1b[1;2C"
@@ -26,19 +26,6 @@ def hurried(terminal):
         )
 
     return hurried
-
-
-def square_of(room, number):
-    return audit(room)[0].squares[number - 1]
-
-
-def walk(room, pty, number, keys):
-    """Press each key once its step is due, and wait for the step."""
-    for key in keys:
-        state = audit(room)[0]
-        time.sleep(max(state.next_steps[number - 1] - time.monotonic(), 0))
-        pty.send(key)
-        pty.until(lambda state=state: square_of(room, number) != state.squares[number - 1])
 
 
 def rest_at(room, pty):

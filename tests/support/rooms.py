@@ -101,3 +101,16 @@ def audit(room):
 def status_of(room):
     """The audited status of a running room."""
     return audit(room)[0].status
+
+
+def square_of(room, number):
+    return audit(room)[0].squares[number - 1]
+
+
+def walk(room, terminal, number, keys):
+    """Steer a player in a match: press each key once its step is due, and wait for the step."""
+    for key in keys:
+        state = audit(room)[0]
+        time.sleep(max(state.next_steps[number - 1] - time.monotonic(), 0))
+        terminal.send(key)
+        terminal.until(lambda state=state: square_of(room, number) != state.squares[number - 1])

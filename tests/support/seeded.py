@@ -88,10 +88,10 @@ class Script:
         self.last_notices = self.move(player, way)
         return STEPS[way][0]
 
-    def walk(self, player, *goals):
-        """The keys to the nearest goal."""
+    def walk(self, player, *goals, most=None):
+        """The keys to the nearest goal, or the first so many of them."""
         path = paths.shortest(Grid(self.layout.walls, self.layout.cols), self.square(player), goals)
-        return "".join(self.step(player, square) for square in reversed(path))
+        return "".join(self.step(player, square) for square in path[::-1][:most])
 
     def take_gold(self, player):
         return self.walk(player, self.status.gold)
