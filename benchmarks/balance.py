@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from statistics import mean, median
 
 from benchmarks import Row
-from tests.support.simulation import NEAREST_FIRST, Played, play_rounds
+from tests.support.simulation import BEGINNER, NEAREST_FIRST, Played, play_rounds
 
 MAPS = ("caverns", "maze", "arena", "random")
 EQUALS = {
@@ -19,6 +19,7 @@ DUELS = {
     "hard against nearest-first": ["hard", NEAREST_FIRST],
     "hard against normal": ["hard", "normal"],
     "normal against easy": ["normal", "easy"],
+    "a model beginner against easy": [BEGINNER, "easy"],
 }
 
 # The targets, for two players.

@@ -182,7 +182,7 @@ def _match(place: Rig, path: Path, repeats: int) -> Iterator[Row]:
 
     yield Row("a fair deal", "", _median(repeats, deal), note="for five players")
     one, two = place.player(path), place.player()
-    sent = one.send("g")
+    sent = one.send("p")
     yield Row("calling a match", "", two.until("MATCH") - sent, note="to the other screen")
     two.send("r"), two.drain(0.1)
     sent = one.send("r")

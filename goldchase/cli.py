@@ -25,7 +25,7 @@ examples:
   goldchase maze --room lunch    another game, on the bundled map "maze"
   goldchase --watch              look on without taking a seat
 
-keys: arrows, hjkl or wasd move, and with Shift run; g calls a match; r is ready;
+keys: arrows, hjkl or wasd move, and with Shift run; p plays a match; r is ready;
 + and - add and remove bots; m or b chat; ? is help; Q quits"""
 
 RANDOM = "random"

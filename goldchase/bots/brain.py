@@ -41,8 +41,10 @@ class Skill(NamedTuple):
     free_step: Pause
     """Between steps in free play, where the rules set no pace."""
     reads_clues: bool
+    cuts_off: bool
+    """Whether it runs to where the carrier is going, and not to where they are."""
     plans: bool
-    """Whether it uses `Tactics`. Otherwise it heads for the nearest piece, carrier or exit."""
+    """Whether it weighs which piece and which exit to go for. Otherwise it takes the nearest."""
 
 
 SKILLS = {
@@ -53,6 +55,7 @@ SKILLS = {
         turn=(0.4, 0.9),
         free_step=(0.2, 0.36),
         reads_clues=False,
+        cuts_off=False,
         plans=False,
     ),
     "normal": Skill(
@@ -62,6 +65,7 @@ SKILLS = {
         turn=(0.2, 0.4),
         free_step=(0.11, 0.21),
         reads_clues=True,
+        cuts_off=True,
         plans=False,
     ),
     "hard": Skill(
@@ -71,6 +75,7 @@ SKILLS = {
         turn=(0.12, 0.3),
         free_step=(0.08, 0.13),
         reads_clues=True,
+        cuts_off=True,
         plans=True,
     ),
 }
@@ -195,21 +200,21 @@ class Brain:
         return self._steps_to_replan > 0
 
     def _plan(self, here: int) -> list[int]:
-        view = self._view
-        tactics = self._tactics if self._skill.plans else None
+        view, skill = self._view, self._skill
+        tactics = self._tactics if view.match else None
         if view.carrier is None:
             pieces = suspects = list(gold_squares(self._board))
-            if view.clue and self._skill.reads_clues:
+            if view.clue and skill.reads_clues:
                 suspects = [piece for piece in pieces if view.clue.holds(piece, self._cols)]
-            if tactics and view.match:
+            if tactics and skill.plans:
                 suspects = tactics.best_piece(here, pieces, suspects, self._others())
             return paths.shortest(self._grid, here, suspects)
         if view.carrier != view.number:
             carrier = view.squares[view.carrier - 1]
-            goal = tactics.cut_off(here, carrier) if tactics and view.match else carrier
+            goal = tactics.cut_off(here, carrier) if tactics and skill.cuts_off else carrier
             return paths.shortest(self._grid, here, [goal])
         exits = view.exits
-        if tactics and view.match:
+        if tactics and skill.plans:
             exits = tactics.safest_exits(here, self._others())
         clear = paths.shortest(self._grid, here, exits, self._danger())
         return clear or paths.shortest(self._grid, here, exits)
@@ -221,7 +226,6 @@ class Brain:
 
     def _danger(self) -> set[int]:
         """The squares on which a carrier would be within a step of being robbed."""
-        dodges = self._skill.plans if self._view.match else self._view.steal
-        others = self._others() if dodges else []
+        others = self._others() if self._view.steal else []
         near = {neighbour(s, way, self._rows, self._cols) for s in others for way in WAYS}
         return {*others, *near} - {NOWHERE}

@@ -1,4 +1,4 @@
-"""What a hard bot works out in a match: which piece to try, where to catch, and where to run."""
+"""What a better bot works out in a match: which piece to try, where to catch, and where to run."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -38,8 +38,8 @@ class Tactics:
             piece: min((self._from(piece)[other] for other in others), default=paths.FAR)
             for piece in choices
         }
-        rivals_next = min(choices, key=rival_steps.__getitem__, default=None)
-        if len(suspects) > 1 and rivals_next and rival_steps[rivals_next] < from_here[rivals_next]:
+        rivals_next = min(choices, key=rival_steps.__getitem__, default=here)
+        if len(suspects) > 1 and choices and rival_steps[rivals_next] < from_here[rivals_next]:
             choices.remove(rivals_next)  # It will be gone before we get there.
         choices.sort(key=lambda piece: from_here[piece] + self._steps_left(piece, suspects))
         return choices[:1]

@@ -59,7 +59,7 @@ def test_two_people_play_a_whole_match_and_start_a_rematch(room, hurried):
     spectator.expect("bob stole the real gold from ann!")
     walk(room, bob, 2, script.escape(2))
     bob.expect("YOU WIN ROUND 1!")
-    ann.expect("You found the gold, but bob stole it")
+    ann.expect("You found it, but bob stole it.")
     ann.expect(re.compile(r"You were robbed \d+ steps? from safety"))
 
     script.wait(99)
@@ -82,14 +82,14 @@ def test_two_people_play_a_whole_match_and_start_a_rematch(room, hurried):
 @pytest.mark.parametrize(("cols", "env"), [(80, {}), (40, {"LC_ALL": "C", "NO_COLOR": "1"})])
 def test_the_first_screen_leads_to_a_match_against_a_bot(room, hurried, cols, env):
     pty = hurried(cols=cols, env=env)
-    for words in ("g match", "+/- bots", "t skill", "i invite"):
+    for words in ("p match", "+/- bots", "t skill", "i invite"):
         pty.expect(words)
     pty.send("i")
     pty.expect(re.compile(rf"goldchase --room\s+{room}"))
     pty.send("++t")
     pty.expect("The bots' skill is now hard.")
     eventually(lambda: status_of(room).bot_seats == [1, 2])
-    pty.send("-gn")
+    pty.send("-pn")
     pty.expect("MATCH: first to 7 wins")
     pty.expect(re.compile("2 bot +hard"))
     assert status_of(room).bot_seats == [1]
@@ -203,7 +203,7 @@ def test_a_random_map_fits_the_window_and_is_new_in_a_match(room, hurried, rows,
     pty = hurried("random", rows=rows, cols=cols)
     first = audit(room)[1]
     pty.expect(re.compile(r"\d \$ left ─+\n"))  # Nothing is off the screen.
-    pty.send("gr")
+    pty.send("pr")
     pty.expect("GO!")
     board = audit(room)[1]
     assert [bits & 0x20 for bits in board] != [bits & 0x20 for bits in first]

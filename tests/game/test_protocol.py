@@ -176,7 +176,7 @@ def test_a_spectator_takes_no_seat_and_sees_all_gold_alike(drive):
 
 
 def test_the_screens_own_keys_mean_nothing_to_a_driver(drive):
-    assert drive("caverns").press("gGfnti+-=_ HJKLWASDRyMB") == (0, 0)
+    assert drive("caverns").press("pPfnti+-=_ HJKLWASDRyMB") == (0, 0)
 
 
 def test_in_a_match_every_step_is_taken_but_none_before_its_time(drive, map_file):

@@ -207,7 +207,11 @@ class CursesMap(Map):
 
     def _follow(self) -> bool:
         """Keep the followed player in view. True if the field has scrolled."""
-        square = self.view.squares[self._followed - 1] if self._followed else NOWHERE
+        view = self.view
+        square = view.squares[self._followed - 1] if self._followed else NOWHERE
+        if square == NOWHERE and self._followed and not view.winner:
+            # They are not in this round, so show somebody who is.
+            square = next((other for other in view.squares if other != NOWHERE), NOWHERE)
         moved, self._focus = square not in (self._focus, NOWHERE), square
         return moved and not self._field.shows_all and self._field.follow(square)
 

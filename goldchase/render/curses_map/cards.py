@@ -129,15 +129,14 @@ class _Card:
     def _story(self) -> list[Line]:
         """How the round was won, and how near a loser came."""
         view, story = self._view, self._match.story
-        winner, seconds = view.call(view.last_winner), f"{story.seconds:.1f}s"
         finder = "You" if view.is_us(story.finder) else view.call(story.finder)
         if story.finder != view.last_winner:
-            how = "stole it and got out" if story.steals else "got it out"
-            sentences = [f"{finder} found the gold, but {winner} {how} in {seconds}."]
+            how = "stole it" if story.steals else "got it out"
+            sentences = [f"{finder} found it, but {view.call(view.last_winner)} {how}."]
         elif story.steals:
-            sentences = [f"{finder} found the gold, won it back and got out in {seconds}."]
+            sentences = [f"{finder} found it, lost it, won it back."]
         else:
-            sentences = [f"{finder} found the gold and got out in {seconds}."]
+            sentences = [f"{finder} found it and got out in {story.seconds:.1f}s."]
         own_square = view.squares[view.number - 1] if view.number else NOWHERE
         if view.is_us(story.robbed) and own_square != NOWHERE:
             steps = self._field.steps(story.robbed_at, view.exits) + 1

@@ -8,6 +8,7 @@ from goldchase import controls
 from goldchase.board import SEATS
 from goldchase.controls import DIRECTIONS, PLAYING, STEPS
 from goldchase.render.base import Map
+from goldchase.render.curses_map import situation
 from goldchase.render.curses_map.steering import Steering
 from goldchase.terminal import keys
 
@@ -105,9 +106,11 @@ class Keyboard:
             return controls.REMOVE_BOT if has_bot else self._hint("There is no bot to remove.")
         elif key == "t":
             return controls.SET_SKILL[_after(view.skill, list(controls.SET_SKILL))]
-        elif key == "g" and not match:
+        elif key == "p" and not match:
             can_be_won = view.has_gold and view.exits
             return controls.MATCH if can_be_won else self._hint("A match needs gold and an exit.")
+        elif key in ("f", "n") and situation.celebration(view, time.monotonic()) is not None:
+            return None  # They lie beside movement keys, which the losers are still pressing.
         elif key == "f" and match:
             return controls.FREE_PLAY
         elif key == "n" and match and before.hint != QUIT_QUESTION:

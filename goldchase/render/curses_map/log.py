@@ -11,7 +11,7 @@ from goldchase.terminal.text import harmless, wrap
 from goldchase.view import Message, View
 
 _KEPT = 300
-_WELCOME = "Press g for a match. Alone? + adds a bot, and i shows how a friend joins."
+_WELCOME = "Press p to play a match. Alone? + adds a bot; i shows how a friend joins."
 
 
 class Entry(NamedTuple):

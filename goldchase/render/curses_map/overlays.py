@@ -24,10 +24,8 @@ def paint(
     """Paint whatever is due. False if that is nothing."""
     match = view.match
     if match and match.phase != "round":
-        age = now - match.starts_at - match.story.seconds
-        celebrates = view.is_us(view.last_winner) or match.phase == "over"
-        if celebrates and age < situation.CELEBRATION:
-            _rain_gold(terminal, frame, age / situation.CELEBRATION)
+        if (progress := situation.celebration(view, now)) is not None:
+            _rain_gold(terminal, frame, progress)
         cards.paint(terminal, view, field, frame)
         return True
     counting = match is not None and now < match.starts_at

@@ -24,14 +24,14 @@ i: invite a friend
 b: talk to all; m: to one player
 PgUp, PgDn: earlier notices
 Q: quit"""
-_FREE_PLAY_KEYS = "g: call a match; r: next round"
+_FREE_PLAY_KEYS = "p: play a match; r: next round"
 _MATCH_KEYS = "r: ready; n: wins needed; f: free play"
 _SPECTATOR_KEYS = """\
 1 to 5: follow that player
 Pan: arrows, h j k l, or a s w d
 PgUp, PgDn: earlier notices
 Q: quit"""
-_BRIEF = ["Real $ to exit", "arrows move", "g match, b talk", "r round, Q quit"]
+_BRIEF = ["Real $ to exit", "arrows move", "p match, b talk", "r round, Q quit"]
 _BRIEF_FOR_SPECTATORS = ["1-5 follow", "arrows pan", "Q quit"]
 
 _COLUMNS = 60

@@ -13,7 +13,7 @@ from goldchase.view import Player, View
 # Each list has the most needed first, since only those that fit are shown.
 _ALWAYS = ("? help", "Q quit")
 _BOTS = ("+/- bots", "t skill", "i invite")
-_FREE_PLAY_KEYS = (*_ALWAYS, "arrows move", "g match", *_BOTS, "b talk")
+_FREE_PLAY_KEYS = (*_ALWAYS, "arrows move", "p match", *_BOTS, "b talk")
 _LOBBY_KEYS = (*_ALWAYS, "r ready", *_BOTS, "b talk", "m whisper")
 _ROUND_KEYS = (*_ALWAYS, "arrows move", "Shift+arrow runs", "Space finds you", "b talk")
 _SPECTATOR_KEYS = (*_ALWAYS, "1-5 follow", "arrows pan")

@@ -8,9 +8,7 @@ from goldchase.state import Match
 from goldchase.view import View
 from goldchase.words import counted
 
-CELEBRATION = 2.0
-"""Seconds for which gold rains on a winner."""
-CELEBRATION_FRAME = 0.08
+_CELEBRATION_SECONDS, _CELEBRATION_FRAME = 2.0, 0.08
 _GO_SECONDS = 1.0
 
 
@@ -50,9 +48,18 @@ def next_change(view: View, now: float, pointer_until: float) -> float | None:
         moments += [_next_second(match.starts_at, now), match.starts_at + _GO_SECONDS]
         if match.deadline and not match.is_under_way:
             moments.append(_next_second(match.deadline, now))
-        if view.winner and now < match.starts_at + match.story.seconds + CELEBRATION:
-            moments.append(now + CELEBRATION_FRAME)
+        if celebration(view, now) is not None:
+            moments.append(now + _CELEBRATION_FRAME)
     return min((moment for moment in moments if moment > now), default=None)
+
+
+def celebration(view: View, now: float) -> float | None:
+    """Gold rains on a round's winner, and on all at a match's end. How far it has got, 0 to 1."""
+    match = view.match
+    if not match or not (view.is_us(view.last_winner) or match.phase == "over"):
+        return None
+    progress = (now - match.starts_at - match.story.seconds) / _CELEBRATION_SECONDS
+    return progress if progress < 1 else None
 
 
 def seconds_left(end: float, now: float) -> int:
@@ -80,7 +87,9 @@ def _in_match(view: View, match: Match, now: float) -> Situation:
     if now < match.starts_at + _GO_SECONDS:
         return Situation("GO! Find the real gold", "GO!", "green")
     if view.clue:
-        return Situation(f"Round {view.round}: one $ is real, and no x is", "Try a $, not an x")
+        return Situation(
+            f"Round {view.round}: try a $. Clues ruled out each x", "Try a $, not an x"
+        )
     return _search(view)
 
 
