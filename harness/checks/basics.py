@@ -7,7 +7,7 @@ from harness.checks.registry import check
 from harness.checks.steering import Ways, circle, meet, some, try_ways, ways_of
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, SEATS, Layout
-from harness.spec.failure import Blocked
+from harness.spec.failure import Blocked, prefacing
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
 
@@ -51,10 +51,12 @@ def placement(table: Table) -> None:
     A count of n is one real gold and n-1 fool's gold. Pick squares from 0 to rows * cols - 1, and
     pick again until the square's whole byte is 0.
     """
-    table.start(replace(CELL, gold=20))
+    table.start(replace(CELL, gold=9))
     if table.referee.workarounds.maps:  # It cannot be given a crowded board.
         table.attempt(lambda: table.gather(MINE, len(SEATS)))
         return
+    with prefacing("The gold count was 20."):
+        _create(table, replace(CELL, gold=20), rule=None)
     if not table.thorough:
         return
     with table.aside() as crowded:
@@ -65,9 +67,9 @@ def placement(table: Table) -> None:
             crowded.attempt(lambda: _create(crowded, full))
 
 
-def _create(table: Table, layout: Layout) -> None:
+def _create(table: Table, layout: Layout, rule: Rule | None = Rule.START) -> None:
     table.open(layout.text().encode())
-    table.create(layout, rule=Rule.START, look=True)
+    table.create(layout, rule=rule, look=True)
 
 
 def _crowd_in(table: Table) -> None:

@@ -24,11 +24,11 @@ MOST_STOPS = 12  # by faults that belong to other checks, after each of which th
 BURST, BURSTS = 100, 4
 
 
-def _judge_play_only(table: Table) -> None:
+def _judge_only(table: Table, rules: set[Rule]) -> None:
     """How players come and go has checks of its own, and costs no mark here if it is wrong."""
     judges = table.referee.judges
     if not table.strict:
-        table.referee.judges = lambda rule: judges(rule) and rule in RULES_OF_PLAY
+        table.referee.judges = lambda rule: judges(rule) and rule in rules
 
 
 class Walk:
@@ -121,7 +121,7 @@ def follow(table: Table, script: Script) -> None:
 @check(needs=[Rule.MOVE], every_rule=True)
 def random_walk(table: Table) -> None:
     """Every key of a long random game obeys the rules."""
-    _judge_play_only(table)
+    _judge_only(table, RULES_OF_PLAY)
     if table.settings.replay:
         follow(table, table.settings.replay)
         return
@@ -202,9 +202,9 @@ def play_map(table: Table) -> None:
     """Two players play the given map to a win."""
     layout = table.settings.layout
     assert layout, "this check is selected only with a map"
-    _judge_play_only(table)
+    _judge_only(table, RULES_OF_PLAY | {Rule.START})
     table.open(mapfile.text(layout).encode())
-    runner = table.create(layout, look=True)
+    runner = table.create(layout, rule=Rule.START, look=True)
     # With no empty square, a classic game would search for one for ever.
     if (0 in table.model.board or table.strict) and len(table.fill(2)) == 2:
         runner.look()

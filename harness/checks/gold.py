@@ -37,9 +37,7 @@ def fools_gold(table: Table) -> None:
     wanted = [list(DIRECTIONS), list(DIRECTIONS)]  # of the creator and of a joiner
 
     def scene(players: int) -> None:
-        for player, keys in zip(
-            table.gather(replace(MINE, gold=13), players), wanted, strict=False
-        ):
+        for player, keys in zip(table.gather(replace(MINE, gold=9), players), wanted, strict=False):
             for _ in range(min(len(keys), len(table.model.hidden(FOOL)))):
                 pick_up(table, player, FOOL, keys)
             player.step_aside()

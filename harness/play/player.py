@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from contextlib import suppress
+from typing import Any
 
 from harness.play.referee import departures, keyboard
 from harness.play.referee.core import Referee, Seat
@@ -11,8 +12,21 @@ from harness.spec.board import ANY_GOLD, DIRECTIONS, FOOL, GOLD, find
 from harness.spec.failure import Blocked, Failure, WonEarly
 from harness.spec.protocol import Record
 from harness.spec.rules import Rule
+from harness.spec.text import count
 
 DETOURS = 8
+
+
+class NoSuchNotice(Failure, IndexError):
+    """A check has asked for a notice that the game never posted."""
+
+
+class Notices(list[str]):
+    def __getitem__(self, index: Any) -> Any:
+        try:
+            return super().__getitem__(index)
+        except IndexError:
+            raise NoSuchNotice(f"The player has had {count(len(self), 'notice')}.") from None
 
 
 class Player:
@@ -38,7 +52,7 @@ class Player:
     def texts(self) -> list[str] | None:
         """The notices' words, or None if the game does not report them."""
         events = self.link.events
-        return list(events.notices) if "notices" in events.offers else None
+        return Notices(events.notices) if "notices" in events.offers else None
 
     @property
     def square(self) -> int:
@@ -56,7 +70,7 @@ class Player:
         """Press each key, and judge the board and counters that follow it."""
         for key in keys:
             if not self.playing:
-                raise ValueError(f"player {self.number}'s game has ended")
+                raise Failure(f"Player {self.number} cannot press {key!r}: their game has ended.")
             if key == "Q":
                 self.quit()
             else:
@@ -157,7 +171,8 @@ class Player:
 
     def quit(self, witness: Player | None = None) -> None:
         """Press Q. The witness is the one who then looks at the board."""
-        departures.quit_game(self._referee, self.seat, witness.seat if witness else None)
+        if self.playing:  # Most classic games end by themselves when they are won.
+            departures.quit_game(self._referee, self.seat, witness.seat if witness else None)
 
     def hang_up(self) -> None:
         """Close the pipe that brings the keys."""

@@ -11,7 +11,8 @@ from tests.harness.support import grade, having, troubles, with_traits
 HABITS = [
     "draws-first welcomes draws-twice draws-when-blocked draws-for-any-key gold-stays fool-stays"
     " map-before-player refuses-with-0 exits-with-1 random-device sleeps only-sets-a-flag",
-    "zero-hides-gold waits-after-win refuses-on-screen unmaps reseeds seeds-engine daemon",
+    "zero-hides-gold waits-after-win refuses-on-screen unmaps reseeds seeds-engine daemon"
+    " a-win-ends-all",
     "last-keeps-lock paints-in-a-thread fool-comes-back scolds locks-screen counts-seats",
 ]
 
@@ -45,6 +46,8 @@ FAULTS = [
     ("lands-on-gold", "placement", "join"),
     ("swaps-keys", "move", "walls edge-squares real-gold"),
     ("no-draw", "draw", "move"),
+    ("paints-in-a-thread only-the-thread-draws", "", "draw"),
+    ("shows-a-title", "", "start placement join lock-seats"),
     ("draws-too-early", "draw", "move"),
     ("ghost", "walls", "move edges"),
     ("joiner-is-a-ghost", "walls", "move"),

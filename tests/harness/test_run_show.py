@@ -5,7 +5,8 @@ import re
 from harness.grading.results import Outcome
 from harness.play.film import Frame
 from harness.report.show import Reel
-from tests.harness.support import run
+from tests.harness.support import HARNESS, run
+from tests.support.pty import Pty
 
 
 def test_without_a_terminal_every_step_of_a_map_is_printed(tmp_path):
@@ -29,3 +30,17 @@ def test_a_reel_goes_back_and_forth_and_shows_text_as_text():
     assert (reel.board, reel.text()) == (b"\0\2", ["three", "FAIL Wrong."])
     reel.seek(1)
     assert (reel.board, reel.text()) == (b"\0\1\0", ["two", "\\x1b[2J"])
+
+
+def test_on_a_terminal_it_steps_pauses_and_ends_with_the_report():
+    with Pty([*HARNESS, "--checks", "walls", "--show", "--timeout", 30]) as terminal:
+        terminal.expect("walls, step")
+        terminal.send("gl")
+        terminal.expect("walls, step 2 of")
+        terminal.expect("(paused)")
+        assert "Player 1 at row" in terminal.text and "*******" in terminal.text
+        terminal.send("G")
+        terminal.expect("PASS")
+        terminal.send("q")
+        terminal.expect("Score 1 of 1")
+        assert terminal.wait() == 0 and terminal.restored

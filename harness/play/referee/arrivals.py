@@ -4,7 +4,7 @@ from harness.driver.link import Link
 from harness.play.film import NEW_GAME
 from harness.play.referee.core import Referee, Seat
 from harness.spec import picture
-from harness.spec.board import WALL, Layout, masked
+from harness.spec.board import PLAYERS, WALL, Layout, find, masked
 from harness.spec.failure import Blocked, Failure, is_slow
 from harness.spec.judge import locks, seats
 from harness.spec.model import Model
@@ -20,6 +20,7 @@ DID_NOT_REJOIN = (
     "The game exited before play began; its output may say why. A player who leaves must give back "
     "all that their seat had, such as its message queue, and nothing of anybody else's."
 )
+TITLE_KEYS = 2
 FAILED_JOINS = 2  # in a row, after which a seat is given up
 
 
@@ -129,6 +130,11 @@ def _admit(
             rejoining = referee.joins >= len(referee.seats) > 0
             failure.hint = DID_NOT_REJOIN if rejoining else DID_NOT_START
             raise failure
+        # It may show a title first, and place its player only after a key.
+        before = b"" if first else referee.model.board
+        for _ in range(0 if referee.strict else TITLE_KEYS):
+            if record.board == before or not find(record.board, PLAYERS):
+                record = link.ask(b".") or record
     referee.room.look_at(link)
     return link, constructed, record
 

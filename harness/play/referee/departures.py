@@ -6,7 +6,7 @@ from harness.play.referee.core import Referee, Seat
 from harness.spec.board import GOLD, bit, find
 from harness.spec.failure import Crash, Failure, Hang
 from harness.spec.judge import moves, seats
-from harness.spec.model import Move
+from harness.spec.model import Model, Move
 from harness.spec.protocol import KEPT
 from harness.spec.rules import Rule
 from harness.spec.script import Step
@@ -61,31 +61,45 @@ def win(referee: Referee, seat: Seat, move: Move, *, answered: bool) -> None:
     else:
         referee.seats.remove(seat)
         board = _witnessed(referee, seat, Rule.WINNER_LEAVES)
-    dealt_again = board is not None and set(find(board, GOLD)) - set(find(model.board, GOLD))
-    fault = None
-    if board and not dealt_again:
-        fault = seats.departure(model, seat.number, board, Rule.WINNER_LEAVES)
-    if fault and fault.rule is Rule.DROPPED_GOLD:
-        fault = None
+    fault = _fault_in_leaving(referee, seat, board) if board else None
     # A win is both a move and a departure.
     rule = Rule.LOCK_MOVES if Rule.LOCK_MOVES in referee.noted else Rule.LOCK_SEATS
-    referee.judge_locks(link, deed, None if fault or dealt_again else board, rule)
+    referee.judge_locks(link, deed, board if board and model.allows(move, board) else None, rule)
     if silent:
         referee.report(Failure(f"{deed}, and no notice was posted.", Rule.WIN, fatal=False))
     if fault:
-        fault.message = fault.message.replace("has gone", "has won")
         referee.report(fault)
     model.commit(move, board or model.after(move))
     if not stays:
         model.unseat(seat.number, model.board)
 
 
+def _is_dealt_again(model: Model, board: bytes) -> bool:
+    return not set(find(board, GOLD)) <= set(find(model.board, GOLD))
+
+
+def _fault_in_leaving(referee: Referee, winner: Seat, board: bytes) -> Failure | None:
+    """A win may end the game for everyone, or start another. If the others play on, the winner
+    must be off the board, and must not have taken anyone along."""
+    model, others = referee.model, [seat for seat in referee.seats if seat is not winner]
+    fault = seats.departure(model, winner.number, board, Rule.WINNER_LEAVES)
+    if not fault or _is_dealt_again(model, board):
+        return None
+    if fault.rule is not Rule.CROSSING and not find(board, bit(winner.number)):
+        return None
+    may_be_frozen = winner.link.events.held is not None
+    with referee.blaming(Rule.WINNER_LEAVES):
+        if not may_be_frozen and not all(seat.link.lingers() for seat in others):
+            return None
+    fault.message = fault.message.replace("has gone", "has won")
+    return fault
+
+
 def _expect_exit(referee: Referee, seat: Seat, move: Move, silent: bool) -> None:
     """The game still runs. If it did not take the move for a win, this exit is closed."""
     model, board = referee.model, seat.link.last.board
     square = moves.whereabouts(model, move, board)
-    dealt_again = set(find(board, GOLD)) - set(find(model.board, GOLD))
-    if not silent and (square in (None, move.source) or dealt_again):
+    if not silent and (square in (None, move.source) or _is_dealt_again(model, board)):
         return
     _, fault = moves.board_after(model, move, board, strict=False)
     fault = fault or Failure(f"{moves.describe(model, move)}, and no notice was posted.")
@@ -108,7 +122,7 @@ def _witnessed(referee: Referee, leaver: Seat, rule: Rule | None) -> bytes | Non
         return leaver.link.last.board if leaver.link.last is not leaver.judged else None
     referee.settle()
     witness = _witness(referee, leaver)
-    if witness.link.child.ended() or referee.peek(witness, rule) is None:
+    if witness.link.has_stopped() or referee.peek(witness, rule) is None:
         return None
     referee.record(f"Player {leaver.number} has gone.", witness.link)
     return witness.link.last.board

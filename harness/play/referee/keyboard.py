@@ -121,6 +121,8 @@ def _judge(referee: Referee, seat: Seat, move: Move, record: Record) -> bool:
     stale = seat.shows_stale_screen()
     alone = not referee.joins
     wrong = list(moves.classic_counters(model, made, seat.judged, record, alone=alone, stale=stale))
+    if any(each.rule is Rule.DRAW for each in wrong) and _draws_later(referee, seat):
+        wrong = [each for each in wrong if each.rule is not Rule.DRAW]
     for each in wrong:
         referee.report(each)
     if move.kind is Kind.EDGE and not wrong:
@@ -130,6 +132,17 @@ def _judge(referee: Referee, seat: Seat, move: Move, record: Record) -> bool:
         model.adopt(record.board)
     referee.judge_counters(seat, move)
     return not fault
+
+
+def _draws_later(referee: Referee, seat: Seat) -> bool:
+    """Whether a thread, a timer or a daemon of the game sees to the drawing."""
+    if referee.strict or Rule.DRAW in referee.noted:
+        return False
+    referee.settle()
+    if not referee.has_daemon and referee.room.asleep():
+        return False
+    link, draws = seat.link, seat.link.last.draws
+    return referee.eventually(lambda: referee.peek(seat, Rule.DRAW) and link.last.draws > draws)
 
 
 def _follow(referee: Referee, seat: Seat, move: Move, made: Move | None, fault: Failure) -> None:

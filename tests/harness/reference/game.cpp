@@ -21,6 +21,7 @@
 struct Shared {
   int rows, cols;
   pid_t pids[5], daemon;
+  bool is_won;
   sem_t seats;
   unsigned char board[];
 };
@@ -189,6 +190,7 @@ void take_seat() {
   if (inbox < 0 && !has("unlinks-wrong-queue"))
     inbox = mq_open(queue_name(seat).c_str(), O_RDONLY | O_NONBLOCK);
   if (has("map-before-player")) make_view();
+  if (has("shows-a-title")) make_view(), unlock(), view->getKey(), lock();
   if (has("joins-unlocked")) sem_post(semaphore);
   if (!has("places-nobody")) game->board[square = empty_square()] |= me();
   if (!view) make_view();
@@ -238,6 +240,7 @@ void win() {
   if (!has("wins-at-pickup")) view->postNotice("You Won!");
   if (!has("no-announcement")) send(G_ANYP, "Player " + std::to_string(seat + 1) + " won!");
   if (has("waits-after-win")) view->getKey();
+  game->is_won = true;
   if (!has("winner-stays")) leave(true);
 }
 
@@ -258,12 +261,13 @@ void go(int key) {
   if (has("empty-lock")) sem_post(semaphore);
   const bool ghost = has("ghost") || (has("joiner-is-a-ghost") && !creator && key == 'l');
   const unsigned char barriers = (ghost ? 0 : G_WALL) | (has("no-sharing") ? G_ANYP : 0);
+  const bool draws = !has("no-draw") && !has("draws-too-early") && !has("only-the-thread-draws");
   const bool moves = target >= has("no-square-0") && !(game->board[target] & barriers);
   const char* notice = moves ? step_to(target) : has("bumps-loudly") ? "Ouch." : nullptr;
   if (notice && has("notice-under-lock")) view->postNotice(notice), notice = nullptr;
   unlock(locks && !has("empty-lock") && !(notice && has("keeps-lock")));
   if (has("spare-post")) sem_post(semaphore);
-  if ((moves && !has("no-draw") && !has("draws-too-early")) || has("draws-when-blocked")) view->drawMap();
+  if ((moves && draws) || has("draws-when-blocked")) view->drawMap();
   if (moves && has("draws-twice")) view->drawMap();
   if (moves) wake_others();
   static sem_t* const screen = private_semaphore();
@@ -321,6 +325,7 @@ int main(int argc, char** argv) {
                 game->rows, game->cols);
 
   for (int key; (key = view->getKey()) != (has("quits-on-small-q") ? 'q' : 'Q');) {
+    if (has("a-win-ends-all") && game->is_won) break;
     if (has("redraws-itself")) lock(), game->board[square] |= me(), unlock();
     if (has("takes-wasd")) key = from_wasd(key);
     if (key > 0 && strchr("hjkl", key)) go(key);
