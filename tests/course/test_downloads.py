@@ -199,6 +199,8 @@ def test_plain_names_with_numbers_are_not_merged_as_canvas(read, names):
         {"ada/src/game.cpp": GAME, "ada/test/test.cpp": GAME},
         {"ada/game.cpp": GAME, "ada/old/game.cpp": GAME},
         {"ada/project/game.cpp": GAME},
+        {"ada/project/game.cpp": GAME, "ada/report/a.pdf": b""},
+        {"ada/project/game.cpp": GAME, "ada/lib/a.cpp": b""},
         {"ada.zip": zipped({"project/game.cpp": GAME})},
         {"ada.zip": b"damaged"},
     ],
@@ -246,8 +248,35 @@ def test_an_empty_folder_in_a_tarball_is_a_student(tmp_path):
         assert list(found.students) == ["ada", "bob"]
 
 
-def test_one_canvas_student_with_one_archive(read):
-    assert read({"ada_101_1_game.zip": b"a"}).files == {"ada_101": {"game.zip": b"a"}}
+def test_one_canvas_student(read):
+    found = read({"ada_101_1_game.zip": b"a", "ada_101_2_game.h": b"b"})
+    assert found.files == {"ada_101": {"game.zip": b"a", "game.h": b"b"}}
+
+
+@pytest.mark.parametrize(
+    ("files", "labels"),
+    [
+        ({"a/game.cpp": GAME, "a/x.txt": b"", "b.1.tar/game.cpp": GAME}, ["a", "b.1.tar"]),
+        ({"a.zip": b"", "b.zip": b"", "stray.cpp": b""}, ["a", "b"]),
+        ({"c_6_1_a/game.cpp": GAME, "c_6_2_b/game.cpp": GAME}, ["c_6_1_a", "c_6_2_b"]),
+    ],
+)
+def test_small_plain_classes(read, files, labels):
+    assert list(read(files).students) == labels
+
+
+def test_a_class_with_no_sources_is_still_a_class(tmp_path):
+    with download.opened(write(tmp_path, {"ada/a.pdf": b""})) as found:
+        assert list(found.students) == ["ada"]
+
+
+def test_a_blackboard_name_from_another_assignment_is_in_doubt(read):
+    files = {f"HW_ann_{FIRST}.txt": b"Name: Ann (ann)", f"Lab_bo_{FIRST}_game.cpp": GAME}
+    found = read(files)
+    assert [(s.id, bool(s.doubt), s.notes) for s in found.students.values()] == [
+        ("ann", False, []),
+        ("Lab_bo", True, []),
+    ]
 
 
 def test_one_students_trouble_in_the_download_stays_theirs(tmp_path):

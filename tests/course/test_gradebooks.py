@@ -86,6 +86,60 @@ def test_however_it_was_saved_only_the_marks_change(fill, system, saving):
     assert len(fill.placing.absent) == 1 and "Turing" in fill.placing.absent[0]
 
 
+@pytest.mark.parametrize(
+    ("system", "export", "options"),
+    [
+        (
+            "Canvas",
+            "Student,Section\nStudent,ID,Section,A (1)\nAda,101,A,{}\nPoints Possible,,,8",
+            {},
+        ),
+        ("Canvas", "Student,ID,Section,A (1)\nPunkte,,,8\nAda,101,A,{}\nMean,,,5", {}),
+        ("Canvas", "Student,ID,Section,A (1)\nDue,,,3 May\nPoints Possible,,,8\nAda,101,A,{}", {}),
+        ("Moodle", "Name,Identifier,Maximum Grade,Grade\n,Total\nAda,Participant 101,8,{}", {}),
+        (
+            "Moodle",
+            "Kurs,A,B,C\n,,,\nId,Name,Status,Note,Max,Text\nNr 101,A,,{},8,5\nNr 2,B,,,8,",
+            {},
+        ),
+        ("Moodle", ",Id,Name,Status,Note,Max\n,Nr 101,Ada,,{},8", {"column": "Project"}),
+        ("Moodle", "Identifier,Nom,Statut,Note,Max\nParticipant 101,Ada,,{},8", {}),
+        (
+            "Blackboard",
+            "Username,A [Total Pts: 8 Score] |1,T [Total Pts: up to 8 Score] |2\n101,{},",
+            {},
+        ),
+        (
+            "Blackboard",
+            "Benutzer,Gold Chase [Punkte: 8 Punktzahl] |1\n101,{}",
+            {"id_column": "Benutzer"},
+        ),
+    ],
+    ids=range(9),
+)
+def test_sorted_moved_and_translated_exports(fill, system, export, options):
+    assert fill(export.format(""), ["101"], system, **options) == export.format(8)
+
+
+def test_a_name_that_excel_spoilt_is_not_held_against_a_student(fill):
+    students = [Student("101", "Yamada"), Student("102", "Li")]
+    export = MOODLE.replace("Ada Lovelace", "?? ??").replace("José Núñez", "李")
+    fill(export, students, "Moodle")
+    assert fill.placing.unplaced == {}
+
+
+def test_names_are_compared_for_moodle_alone_and_a_score_is_no_id(fill):
+    fill(CANVAS, [Student("101", "lovelaceada")])
+    assert fill.placing.unplaced == {}
+    fill(CANVAS, ["ada", "7"], "plain")
+    assert list(fill.placing.unplaced) == ["s1"]
+
+
+def test_a_huge_file_is_refused(fill):
+    with pytest.raises(Refusal, match="over 20 MB"):
+        fill(bytes(21 << 20), ["101"])
+
+
 def test_a_row_cut_short_is_made_long_enough(fill):
     export = "Student,ID,Section,Gold (1)\nPoints Possible,,,6\nAda,101\nBob,102,"
     assert fill(export, ["101", "102"]) == export.replace("101", "101,,6") + ",2"
@@ -210,6 +264,14 @@ def test_marks_are_scaled_to_the_columns_points(fill, row, options, mark):
         ("Name,Mark\nAda,\n", {"id_column": "Name"}, "name one, as in"),
         ("Name,Mark\nAda,\n", {"id_column": "Login"}, "has no column 'Login'"),
         ("", {}, "is not a Canvas"),
+        ("Username,Mark\nada,\n", {}, "set id_column and column"),
+        ("Username,Last Access\nada,\n", {}, "no assignment's column"),
+        ("Login,,Mark\nada,,\n", {"id_column": "Login"}, "It has: Mark$"),
+        (
+            CANVAS.replace("Quiz 1", "Project 2: Gold Chase"),
+            {"column": "Project 2: Gold Chase"},
+            "several",
+        ),
         (zipped({"xl/workbook.xml": b""}), {}, "save the gradebook as CSV"),
         (CANVAS.encode("utf-16")[:-1], {}, "damaged or is not text"),
     ],

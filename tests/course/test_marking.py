@@ -31,7 +31,8 @@ class Course:
     def write(self, files):
         write(self.folder, files)
 
-    def stand_in(self, sources, plan, **_):
+    def stand_in(self, sources, plan, **options):
+        self.options = options
         for source in sources:
             assert len(list(Path(source.path).parent.iterdir())) == 1  # the others are removed
             if len(self.graded) == self.stop_after:
@@ -90,6 +91,15 @@ def test_each_student_has_their_own_mark_row_and_page(course):
     assert "nothing in the download: Turing, Alan 103" in course.said
     assert (course.out / "summary.txt").read_text() == str(course.summary)
     assert not course.summary.needs_attention
+
+
+def test_games_run_in_the_sandbox_and_out_of_sight_of_the_instructors_files(course):
+    course.grade()
+    assert course.options["no_sandbox"] is None
+    names = {path.name for path in course.options["private"]}
+    assert names >= {"class", "marks", "export.csv", "rubric.toml"}
+    course.grade(sandboxed=False)
+    assert course.options["no_sandbox"]
 
 
 def test_a_log_shows_progress_and_a_new_folder_is_private(course, monkeypatch, capsys):
@@ -166,6 +176,7 @@ def test_text_from_students_stays_text(course):
 def test_only_a_student_whose_files_changed_is_graded_again(course):
     course.grade()
     before = tree(course.out)
+    course.write({"harness/__pycache__/judge.pyc": "", "harness/course/pages.py": ""})
     assert course.grade() == []
     assert {name for name, data in tree(course.out).items() if data != before[name]} <= {
         "summary.txt",
@@ -212,6 +223,7 @@ def test_so_does_another_map_compiler_or_confinement_or_asking(course, monkeypat
         {"a.txt": "1\n*   \n*** ", "c++": "#!/bin/sh\necho 1"},
         {"a.txt": "1\n*   \n**  "},
         {"c++": "#!/bin/sh\necho 2"},
+        {"c++": '#!/bin/sh\n[ "$1" = --version ] && echo 2 || echo /lib/libpanel.so'},
     ]:
         course.write(files)
         compiler.chmod(0o755)
@@ -225,7 +237,12 @@ def test_so_does_a_change_to_anything_that_ones_own_checks_name(course):
         'import helper\nfrom tools.deep import x\nopen(f"maps/{1}"), glob("*.dat"), "/", ".", ""'
     )
     script += '\n@check("unrelated")\ndef mine(table): pass'
-    used = {"own.py": script, "helper.py": '"cave.txt"', "cave.txt": "", "maps/1": ""}
+    used = {
+        "own.py": script,
+        "helper.py": '"cave.txt", "own.py", "/*.dat"',
+        "cave.txt": "",
+        "maps/1": "",
+    }
     used |= {"tools/deep.py": "", "a.dat": ""}
     course.write(used)
     rules = replace(rubric.read(None), own_checks=[course.folder / "own.py"])
@@ -272,6 +289,24 @@ def test_a_file_of_the_instructors_stops_the_run_before_it_starts(course, name):
     with pytest.raises(Refusal, match="another --out"):
         course.grade()
     assert ((course.out / name).read_text(), course.graded) == ("mine", [])
+
+
+def test_nor_is_one_that_the_instructor_makes_during_the_run(course, monkeypatch):
+    def meanwhile(*arguments, **options):
+        course.write({"marks/grades.csv": "mine"})
+        return course.stand_in(*arguments, **options)
+
+    monkeypatch.setattr(marking, "grade_sources", meanwhile)
+    with pytest.raises(Refusal, match="is yours"):
+        course.grade()
+    assert (course.out / "grades.csv").read_text() == "mine"
+
+
+def test_a_folder_whose_pages_were_cleared_may_take_another_class(course):
+    course.write({"other/zoe/game.cpp": "build"})
+    course.grade()
+    shutil.rmtree(course.out / "feedback")
+    assert course.grade(source="other", export=None) == ["build"]
 
 
 def test_a_link_is_never_written_through(course):

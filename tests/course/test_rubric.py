@@ -109,7 +109,7 @@ def test_a_hidden_check_leaves_no_trace_in_what_students_see(read):
         return Result(name, CHECKS[name].group, CHECKS[name].title, status, message, 1, 0, **more)
 
     results = [
-        result("build", "pass", ""),
+        result("build", "pass", "", repeat=repeat.format("build,sigterm")),
         result("sigterm", "fail", "secret", repeat=repeat.format("sigterm"), **evidence),
         result(
             "move",
@@ -127,10 +127,18 @@ def test_a_hidden_check_leaves_no_trace_in_what_students_see(read):
     report = autograder.results_for(grade, rules)
     visible = [test for test in report["tests"] if test["visibility"] == "visible"]
     assert (len(visible), report["score"]) == (4, 1) and "1 of 5" in page
+    assert re.search(r"Hidden checks</b></td>\s*<td>0 / 1<", page)
     for text in (page, json.dumps(report | {"tests": visible})):
         assert not re.search("(?i)secret|sigterm", text)
         assert "goldchase-harness --source . --seed 1 --checks walls --replay '@1 +1'" in text
         assert "Walked through." in text and "*1" in text
+
+
+def test_gradescope_makes_up_for_a_check_that_is_excused(read):
+    rules = read('checks = ["move"]')
+    results = [Result("build", "core", "", "pass", "", 1, 0)]
+    results.append(Result("move", "core", "", "skip", "", 0, 0, excused=True))
+    assert autograder.results_for(Grade("", results), rules)["score"] == 2
 
 
 def test_the_bundle_carries_what_it_needs_and_nothing_else_of_the_instructors(tmp_path, read):

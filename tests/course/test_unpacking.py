@@ -262,6 +262,7 @@ def encrypted():
         ({"a.zip": zipped({"ada_1_5_a.zip": b"", "bob_2_6_a.zip": b""})}, "several students"),
         ({f"A_{n}_assignsubmission_file/a.cpp": GAME for n in "12"}, "several students"),
         ({f"A_{n}_attempt_2025-03-01-09-00-00_a.cpp": GAME for n in "ab"}, "several students"),
+        ({f"anon_{code}_1_a.cpp": GAME for code in ("aB", "cD")}, "several students"),
         ({"game.cpp": GAME, "game.h": Link("../ada/game.h")}, "game.h is a link"),
         ({f"{n}.txt": b"" for n in range(4)}, "only 0.txt, 1.txt, 2.txt and 1 more"),
         ({f"{n}.txt": b"" for n in range(3)}, r"only 0.txt, 1.txt, 2.txt\."),
@@ -297,6 +298,11 @@ def test_numbered_backups_and_pictures_are_not_a_class(unpack):
     files = {"game_2024_11_a.cpp": GAME, "game_2025_1_b.cpp": GAME}
     files |= {"map_1_2_a.txt": b"", "shot_3_4_b.png": b""}
     assert unpack(files) == files
+
+
+@pytest.mark.parametrize("name", ["A_1_assignsubmission_file/", "A_a_attempt_2025-03-01-09-00-00_"])
+def test_ones_own_work_fetched_back_from_the_system_is_not_a_class(unpack, name):
+    assert unpack({f"{name}a.cpp": GAME}) == {f"{name}a.cpp": GAME}
 
 
 def test_odd_members_do_no_harm(unpack):
