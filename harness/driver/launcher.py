@@ -33,6 +33,7 @@ from harness.spec.protocol import Object
 
 SOURCE = Path(__file__).with_suffix(".cpp")
 QUEUES = Path("/dev/mqueue")
+PLACES = {"shm": f"{SHM}/", "sem": f"{SHM}/sem.", "mq": f"{QUEUES}/"}
 MESSAGE = struct.Struct("=4i")
 START, SIGNAL, CLEAR, SKIP, ANSWER, ENDED = range(6)
 LAUNCHER_PID = 1
@@ -77,6 +78,7 @@ class Sandboxed(Host):
             complaint = self._bwrap.communicate()[1].decode(errors="replace").strip()
             raise Shortage(complaint or f"bwrap ended with status {self._bwrap.returncode}")
         self._root = received[0]
+        self._root_path = f"/proc/self/fd/{self._root}"
         os.set_inheritable(self._root, False)
         self._proc = str(self.reach(Path("/proc")))
         self._scratch = [str(self.reach(path)) for path in [QUEUES, *scratch]]
@@ -129,7 +131,7 @@ class Sandboxed(Host):
         return None
 
     def reach(self, path: Path) -> Path:
-        return Path(f"/proc/self/fd/{self._root}{path}")
+        return Path(f"{self._root_path}{path}")
 
     def process(self, pid: int) -> Process:
         return Process(pid, self._proc)
@@ -138,10 +140,8 @@ class Sandboxed(Host):
         return [self.process(pid) for pid in sorted(procfs.pids(self._proc) - {LAUNCHER_PID})]
 
     def exists(self, thing: Object) -> bool:
-        places = {"shm": f"{SHM}/", "sem": f"{SHM}/sem.", "mq": f"{QUEUES}/"}
-        if thing.kind in places:
-            return os.path.lexists(self.reach(Path(places[thing.kind] + thing.name.lstrip("/"))))
-        return os.path.lexists(self.reach(Path(thing.name)))
+        path = thing.name if thing.kind == "file" else PLACES[thing.kind] + thing.name.lstrip("/")
+        return os.path.lexists(f"{self._root_path}{path}")
 
     def made(self, used: set[Object]) -> set[Object]:
         return set(filter(self.exists, used))

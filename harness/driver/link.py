@@ -42,7 +42,8 @@ class Link:
         self._event_fd, their_events = os.pipe()
         self._open = {self._keys, self._records, self._event_fd}
         os.set_blocking(self._keys, False)
-        os.set_blocking(self._event_fd, False)
+        self._event_poll = select.poll()
+        self._event_poll.register(self._event_fd, select.POLLIN)
         self._poll = select.poll()
         self._poll.register(self._records, select.POLLIN)
         theirs = their_keys, their_records, their_events
@@ -62,9 +63,8 @@ class Link:
         return self._events
 
     def drain(self) -> None:
-        if self._event_fd in self._open:
-            with suppress(BlockingIOError):
-                self._events.feed(os.read(self._event_fd, PIPE_SIZE))
+        if self._event_fd in self._open and self._event_poll.poll(0):
+            self._events.feed(os.read(self._event_fd, PIPE_SIZE))
 
     def failure(self, what: str, kind: type[Failure] = Failure, hint: str = "") -> Failure:
         return kind(f"{self.name} {what}.", output=self.child.output(), hint=hint)

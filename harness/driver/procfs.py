@@ -3,7 +3,6 @@
 import mmap
 import os
 import platform
-import re
 import signal
 from contextlib import suppress
 from dataclasses import dataclass
@@ -43,7 +42,8 @@ WAITS = {
 }
 COLUMN = {"x86_64": 0, "aarch64": 1}.get(platform.machine())
 WAIT_NAMES = {} if COLUMN is None else {row[COLUMN]: name for name, row in WAITS.items()}
-STATUS = re.compile(rb"State:\t(.).*SigCgt:\t(\w+).*\nvoluntary_ctxt_switches:\t(\d+)", re.DOTALL)
+ALARM_BIT = 1 << (signal.SIGALRM - 1)
+PAGE = 4096
 MINUS_ONE = 0xFFFFFFFF
 
 
@@ -66,8 +66,15 @@ class Process:
     def read(self, name: str) -> bytes:
         """One of its files; empty if it has gone, or is not ours to see."""
         try:
-            with open(f"{self.proc}/{self.pid}/{name}", "rb", buffering=0) as file:
-                return file.readall()
+            file = os.open(f"{self.proc}/{self.pid}/{name}", os.O_RDONLY)
+            try:
+                content = os.read(file, PAGE)
+                # Linux gives out a long file in parts, each more than half a page.
+                while len(content) > PAGE // 2 and (more := os.read(file, 16 * PAGE)):
+                    content += more
+                return content
+            finally:
+                os.close(file)
         except (FileNotFoundError, ProcessLookupError, PermissionError):
             return b""
 
@@ -98,8 +105,8 @@ class Process:
         return int(pages[0]) * mmap.PAGESIZE / (1 << 20) if pages else 0
 
     def user(self) -> int | None:
-        found = re.search(rb"\nUid:\t(\d+)", self.read("status"))
-        return int(found[1]) if found else None
+        uids = _field(self.read("status"), b"Uid").split()
+        return int(uids[0]) if uids else None
 
     def inherited(self, variable: str, value: str) -> bool:
         return f"{variable}={value}".encode() in self.read("environ").split(b"\0")
@@ -124,12 +131,15 @@ class Process:
 
     def threads(self) -> list[Thread]:
         """Those that have not ended."""
+        statuses = {self.pid: self.read("status")}
+        if b"\nThreads:\t1\n" not in statuses[self.pid]:
+            statuses = {int(each): self.read(f"task/{each}/status") for each in self._list("task")}
         threads = []
-        for number in self._list("task"):
-            found = STATUS.search(self.read(f"task/{number}/status"))
-            if found and found[1] not in b"ZX":
-                takes_alarms = bool(int(found[2], 16) >> (signal.SIGALRM - 1) & 1)
-                threads.append(Thread(int(number), found[1].decode(), int(found[3]), takes_alarms))
+        for thread_id, status in statuses.items():
+            if (state := _field(status, b"State")[:1]) not in (b"", b"Z", b"X"):
+                naps = int(_field(status, b"voluntary_ctxt_switches") or 0)
+                takes_alarms = bool(int(_field(status, b"SigCgt") or "0", 16) & ALARM_BIT)
+                threads.append(Thread(thread_id, state.decode(), naps, takes_alarms))
         return threads
 
     def waits_without_limit(self, thread: Thread) -> bool:
@@ -142,6 +152,10 @@ class Process:
             return True
         limit = int(arguments[place], 16)
         return limit & MINUS_ONE == MINUS_ONE if name == "poll" else limit == 0
+
+
+def _field(status: bytes, name: bytes) -> bytes:
+    return status.partition(b"\n%s:\t" % name)[2].partition(b"\n")[0]
 
 
 def pids(proc: str = "/proc") -> set[int]:

@@ -79,5 +79,7 @@ def test_objects_that_were_there_before_are_left_alone(prebuilt):
     with Table(game, Settings(timeout=20)) as running:
         player = running.start(MINE)
         things = running.room.objects_of([player.link])
-        assert having(grade(replace(game, first=game.later), "start"), "fail") == {"start"}
+        with Table(game, Settings(timeout=20)) as intruding:
+            intruding.open(b"")
+            assert intruding.room.spawn(2, first=False).greeting() == (MINE.rows, MINE.cols)
         assert len(things) == 3 and all(map(objects.exists, things))
