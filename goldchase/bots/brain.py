@@ -60,7 +60,7 @@ SKILLS = {
     ),
     "normal": Skill(
         react=(0.45, 0.8),
-        flee=(0.6, 1.0),
+        flee=(0.45, 0.8),
         think=(1.2, 1.8),
         turn=(0.2, 0.4),
         free_step=(0.11, 0.21),
@@ -70,9 +70,9 @@ SKILLS = {
     ),
     "hard": Skill(
         react=(0.35, 0.6),
-        flee=(0.2, 0.4),
-        think=(0.9, 1.3),
-        turn=(0.12, 0.3),
+        flee=(0.35, 0.55),
+        think=(0.9, 1.4),
+        turn=(0.1, 0.25),
         free_step=(0.08, 0.13),
         reads_clues=True,
         cuts_off=True,

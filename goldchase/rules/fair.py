@@ -11,17 +11,16 @@ from typing import NamedTuple
 from goldchase import paths
 from goldchase.board import WAYS, Grid, Layout, neighbour
 
-PIECES = 12
+PIECES = 16
 """A match hides this many where the floor allows. With few, clues are worth little."""
 FLOOR_PER_PIECE = 20
-OFF = 5
-CARRY = 0.56
-"""How far the pieces lie from an exit, as a share of the average distance across the map. It
-gives a chaser much the same chance on a small map as on a large one."""
+CARRY_SLOPE, CARRY_OFFSET = 0.56, -5
+"""The steps from a piece to an exit, from the average steps across the map. These numbers give a
+chaser much the same chance on a small map as on a large one."""
 CARRY_SHARE = 0.6
-"""The pieces are drawn from this share of the floor: the squares that come nearest to `CARRY`."""
+"""The pieces are drawn from this share of the floor: the squares nearest to that many steps."""
 SPREAD = 8
-"""Each piece is the loneliest of this many draws."""
+"""Each piece is the one furthest from the others among this many draws."""
 RUN_UP = 15
 """Starts with no piece within this many steps are preferred."""
 
@@ -60,22 +59,24 @@ def place(layout: Layout, players: int, random: Random) -> tuple[list[int], list
 
 
 def _hide(layout: Layout, grid: Grid, count: int, random: Random) -> list[int]:
+    """Squares for the pieces: well apart, and a good chase away from the exits."""
     floor, cols = layout.region, layout.cols
     probes = [paths.Distances(grid, [random.choice(floor)]) for _ in range(4)]
     across = [probe[random.choice(floor)] for probe in probes for _ in range(25)]
-    carry, to_exit = CARRY * sum(across) / len(across) - OFF, paths.Distances(grid, layout.exits)
+    carry = CARRY_SLOPE * sum(across) / len(across) + CARRY_OFFSET
+    to_exit = paths.Distances(grid, layout.exits)
     spots = random.sample(floor, len(floor))
     spots.sort(key=lambda square: abs(to_exit[square] - carry))
     spots = spots[: max(count, int(len(spots) * CARRY_SHARE))]
     random.shuffle(spots)
     pieces: list[int] = []
 
-    def loneliness(square: int) -> int:
+    def gap(square: int) -> int:
         row, col = divmod(square, cols)
         return min((abs(p // cols - row) + abs(p % cols - col) for p in pieces), default=0)
 
     while len(pieces) < min(count, PIECES):
-        pieces.append(max(random.sample(spots, min(SPREAD, len(spots))), key=loneliness))
+        pieces.append(max(random.sample(spots, min(SPREAD, len(spots))), key=gap))
         spots.remove(pieces[-1])
     return pieces + spots[: count - len(pieces)]
 
