@@ -35,10 +35,11 @@ RoomRule = Callable[[Game], Outcome]
 """A rule that needs no seat."""
 
 
-def step(direction: Direction, game: Game, seat: int, stealing: bool) -> Outcome:
+def step(direction: Direction, game: Game, seat: int) -> Outcome:
     """Take a step, and whatever lies there. A step off the board with the real gold wins."""
     state, status, layout = game.state, game.state.status, game.setup.layout
-    square = neighbour(state.squares[seat], direction, layout.rows, layout.cols)
+    start = state.squares[seat]
+    square = neighbour(start, direction, layout.rows, layout.cols)
     if square == NOWHERE:
         return _win(state, seat) if status.carrier == seat else Outcome(state)
     if game.board[square] & WALL:
@@ -47,6 +48,7 @@ def step(direction: Direction, game: Game, seat: int, stealing: bool) -> Outcome
     if game.board[square] & FOOL:
         state = state.with_status(fools=status.fools - 1)
         return Outcome(state, tell(status.who(seat), "Fool's gold! Keep looking."))
+    stealing = status.match or game.setup.options.steal
     if square == status.gold:
         notices = tell(
             status.who(seat),
@@ -54,11 +56,10 @@ def step(direction: Direction, game: Game, seat: int, stealing: bool) -> Outcome
             others="{who} has the real gold! Catch them." if stealing else "",
         )
         return Outcome(state.with_status(gold=NOWHERE, carrier=seat), notices)
-    if (
-        stealing
-        and status.carrier not in (NOBODY, seat)
-        and state.squares[status.carrier] == square
-    ):
+    # In a match, two who meet head on cannot slip through each other, whoever steps first.
+    touched = (start, square) if status.match else (square,)
+    carried_at = NOWHERE if status.carrier in (NOBODY, seat) else state.squares[status.carrier]
+    if stealing and carried_at in touched:
         notices = tell(
             status.who(seat),
             own="You stole the real gold from {whom}! Run for an exit.",

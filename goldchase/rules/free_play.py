@@ -10,7 +10,7 @@ def move(direction: Direction, game: Game, seat: int) -> Outcome:
     """Take a step, unless the round is over."""
     if game.state.status.winner:
         return Outcome(game.state)
-    return base.step(direction, game, seat, game.setup.options.steal)
+    return base.step(direction, game, seat)
 
 
 def ready(game: Game, seat: int) -> Outcome:

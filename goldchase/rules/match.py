@@ -104,7 +104,7 @@ def move(direction: Direction, game: Game, seat: int) -> Outcome:
         return Outcome(game.state)
     if game.now < due:
         return Outcome(game.state, retry_at=due)
-    outcome = base.step(direction, game, seat, stealing=True)
+    outcome = base.step(direction, game, seat)
     if outcome.state is game.state:
         return outcome
     after = outcome.state.status

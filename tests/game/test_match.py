@@ -118,6 +118,16 @@ def test_stepping_on_the_carrier_steals_and_stuns():
     assert steps_in(script, 0.05) == 1
 
 
+@pytest.mark.parametrize(("keeps_going", "carrier"), [(True, 1), (False, 0)])
+def test_a_carrier_cannot_slip_through_a_chaser_who_is_moving(keeps_going, carrier):
+    script = chase(10, 11)
+    script.move(1, RIGHT)
+    if keeps_going:
+        script.move(2, LEFT)
+    script.wait(1), script.move(1, RIGHT)
+    assert script.status.carrier == carrier
+
+
 def test_everyone_learns_who_has_the_real_gold():
     script = playing(players=3)
     script.take_gold(2)

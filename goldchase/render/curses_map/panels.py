@@ -18,8 +18,13 @@ _LOBBY_KEYS = (*_ALWAYS, "r ready", *_BOTS, "b talk", "m whisper")
 _ROUND_KEYS = (*_ALWAYS, "arrows move", "Shift+arrow runs", "Space finds you", "b talk")
 _SPECTATOR_KEYS = (*_ALWAYS, "1-5 follow", "arrows pan")
 
-_SHORT_NAME = 5
-"""When names must be this short, the roster drops its other words too."""
+_WHOLE_NAME = 32
+_ROSTER_FORMS = (
+    ("with skills", _WHOLE_NAME),
+    *(("plain", columns) for columns in range(_WHOLE_NAME, 5, -1)),
+    *(("terse", columns) for columns in range(_WHOLE_NAME, -1, -1)),
+)
+"""The forms in which the roster is tried until one fits, with the columns that a name may take."""
 _MOST_PIPS = 7
 
 
@@ -32,9 +37,9 @@ class Panels:
     def roster(self, frame: Frame, now: float) -> None:
         """Who plays, and their wins. Names shrink until everyone fits."""
         terminal, view = self._terminal, self._view
-        for longest, skills in ((32, True), *((length, False) for length in range(32, -1, -1))):
-            entries = [self._entry(player, longest, skills, now) for player in view.roster]
-            gap = 3 if longest > _SHORT_NAME else 1
+        for form, longest in _ROSTER_FORMS:
+            entries = [self._entry(player, form, longest, now) for player in view.roster]
+            gap = 1 if form == "terse" else 3
             if sum(1 + width(entry) + gap for entry in entries) - gap <= frame.cols:
                 break
         row, col = frame.roster_row, frame.left
@@ -44,17 +49,17 @@ class Panels:
             col = terminal.put(row, col, str(player.number), marker)
             col = terminal.put(row, col, entry, terminal.style(colour)) + gap
 
-    def _entry(self, player: Player, longest: int, with_skill: bool, now: float) -> str:
+    def _entry(self, player: Player, form: str, longest: int, now: float) -> str:
         view = self._view
         name = clip(harmless(player.name), longest)
         sign = STUNNED if player.stunned_until > now else ""
         if player.number == view.carrier:
             sign = CARRIER if view.match else "$"
-        if longest <= _SHORT_NAME:
+        if form == "terse":
             return f"{' ' * bool(name)}{name}:{player.wins}{sign}"
         if player.number == view.number:
             name += " (you)"
-        elif player.bot and with_skill:
+        elif player.bot and form == "with skills":
             name += f" ({view.skill})"
         # In a match the sign's place is kept free, so that the roster stays still in a chase.
         sign = f" {sign or ' '}" if sign or view.match else ""

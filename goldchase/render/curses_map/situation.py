@@ -94,15 +94,14 @@ def _in_match(view: View, match: Match, now: float) -> Situation:
 
 
 def _before_match(view: View, match: Match, now: float) -> Situation:
-    what = "rematch" if match.phase == "over" else "match"
     awaited = [player for player in view.roster if not (player.ready or player.bot)]
     left = f"{seconds_left(match.deadline, now)} s" if match.deadline else ""
     if any(player.number == view.number for player in awaited):
         if left:
-            return Situation(
-                f"Press r if you are ready. Starting in {left}", f"r: ready {left}", "gold"
-            )
-        return Situation(f"Press r when you are ready for the {what}", f"r: {what}", "gold")
+            return Situation(f"Press r if ready. Starting in {left}", f"r: ready {left}", "gold")
+        if match.phase == "over":
+            return Situation("Press r for a rematch", "r: rematch", "gold")
+        return Situation("Press r when you are ready", "r: ready", "gold")
     names = (
         view.name_of(awaited[0].number) if len(awaited) == 1 else counted(len(awaited), "player")
     )
