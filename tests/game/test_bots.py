@@ -3,7 +3,8 @@ from random import Random
 
 import pytest
 
-from goldchase.board import NOWHERE
+from goldchase.board import FOOL, GOLD, NOWHERE, gold_squares
+from goldchase.bots import brain
 from goldchase.state import SKILLS
 from tests.support.rooms import eventually, leftovers, status_of
 from tests.support.seeded import Script
@@ -73,8 +74,26 @@ def test_the_better_skill_wins_more(better, worse):
     assert sum(played.winner == 0 for played in play_rounds("arena", [better, worse], 60)) > 33
 
 
-def test_a_real_bot_plays_every_round(puppet, map_file):
-    person = puppet(map_file(1, "    "), "--bots", 1)
+def test_a_bot_cannot_tell_which_piece_is_real():
+    """Until it has tried a piece, it takes the same steps wherever the real gold lies."""
+    walks = set()
+    for choice in range(4):
+        script = Script("caverns", 1, wins=5)
+        script.start_match()
+        pieces = list(gold_squares(script.board))
+        script.board[script.status.gold], script.board[pieces[choice]] = FOOL, GOLD
+        script.state = script.state.with_status(gold=pieces[choice], skill="hard")
+        step, walk = paper_bot(script, 1), []
+        while script.square(1) not in pieces:
+            step(), walk.append(script.square(1))
+        walks.add(tuple(walk))
+    assert len(walks) == 1
+
+
+def test_a_real_bot_plays_every_round(puppet, map_file, monkeypatch):
+    monkeypatch.setattr(brain, "FREE_START", (0, 0))  # The bot is forked, so it starts at once.
+    person = puppet(map_file(1, "    "), "--skill=hard")
+    puppet("--renderer=bot", wait=False)
     for round_ in (1, 2):
         person.expect(lambda seen, wins=round_: seen.wins == [0, wins])
         assert person.seen.round == round_

@@ -15,7 +15,6 @@ from tests.support.seeded import Script
 
 SHIFT_RIGHT = "\x1b[1;2C"
 POINTER = re.compile(r"YOU(?! WIN)")
-CORRIDOR = " " * 60
 
 
 @pytest.fixture
@@ -113,7 +112,7 @@ def test_the_carrier_and_the_stunned_can_be_told_without_colour(room, hurried, m
 
 
 def test_a_flood_of_keys_builds_no_backlog_and_a_run_keeps_the_pace(room, hurried, map_file):
-    pty = hurried(map_file(1, CORRIDOR, "*" * 60), "--seed=2", "--match")
+    pty = hurried(map_file(1, " " * 30), "--seed=2", "--match")
     pty.send("r")
     pty.expect("starts in")
     start = square_of(room, 1)

@@ -7,10 +7,14 @@ A FIFO is named for its room and its owner's token. Every release must keep thos
 are how a newcomer tells a live room, whatever its layout, from the remains of a dead one.
 """
 
+import sys
+
+# ruff: noqa: E402
+assert sys.platform != "win32"  # mypy reads no further on other systems.
+
 import os
 import re
 import stat
-import sys
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from errno import ENOENT, ENXIO
@@ -20,8 +24,6 @@ from goldchase.room.names import is_person
 from goldchase.room.posix import presence
 from goldchase.terminal import signals
 from goldchase.terminal.waiting import readable
-
-assert sys.platform != "win32"
 
 FOLDER = "/dev/shm" if sys.platform == "linux" else "/tmp"
 """Never from the environment, which may differ between one user's terminals."""

@@ -21,7 +21,7 @@ _LOOK_SECONDS = 0.2
 
 
 class Notifier(notifier.Notifier):
-    """Looks for deaths whenever it wakes, and while it has company wakes five times a second."""
+    """Looks for deaths whenever it wakes, and wakes five times a second if it follows anyone."""
 
     def close(self) -> None:
         self.notify()
