@@ -33,7 +33,7 @@ class Skill(NamedTuple):
     react: Pause
     """When a round of a match starts, and when somebody else gets the real gold."""
     flee: Pause
-    """After getting the real gold, to choose an exit."""
+    """After finding the real gold, to choose an exit."""
     think: Pause
     """After finding fool's gold in a match, as a person needs to take in the clue."""
     turn: Pause
@@ -161,7 +161,10 @@ class Brain:
                 self._pause(now, FREE_START)
         elif view.carrier != self._carrier:
             self._paused_until = now  # What it took for fool's gold may have been the real one.
-            self._pause(now, skill.flee if view.carrier == view.number else skill.react)
+            if view.carrier != view.number:
+                self._pause(now, skill.react)
+            elif self._carrier is None:  # A thief does not wait for its victim to recover.
+                self._pause(now, skill.flee)
         else:
             return
         self._deal, self._carrier = view.deal, view.carrier

@@ -11,6 +11,8 @@ from goldchase.rules import match
 MOST_SQUARES = 20_000
 """On a larger board this much thinking would cost more time than it saves."""
 
+_CELLS_KEPT = 1_000_000
+"""Bounds the memory that the kept distances take, to about 8 MB."""
 _PIECES_WEIGHED = 12
 _STOP = 5
 """Stopping at a piece takes as long as this many steps."""
@@ -21,7 +23,8 @@ class Tactics:
 
     def __init__(self, grid: Grid, exits: Sequence[int]) -> None:
         self._grid, self._exits = grid, exits
-        self._from = lru_cache(64)(lambda square: paths.Distances(grid, [square]))
+        kept = _CELLS_KEPT // len(grid.cells)
+        self._from = lru_cache(kept)(lambda square: paths.Distances(grid, [square]))
 
     def best_piece(
         self, here: int, pieces: Sequence[int], suspects: Sequence[int], others: Sequence[int]

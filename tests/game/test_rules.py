@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -101,20 +103,14 @@ def test_the_real_gold_and_a_newcomer_can_be_anywhere(map_file, gold):
     assert {script.square(2) for script in scripts} == set(range(5))
 
 
-@given(
-    st.booleans(),
-    st.integers(0, 99),
-    st.lists(
-        st.tuples(st.integers(0, 4), st.sampled_from([*WAYS * 3, "join", "leave", "r"])),
-        min_size=100,
-        max_size=200,
-    ),
-)
-def test_any_play_keeps_the_invariants(tmp_path_factory, steal, seed, actions):
+@given(st.booleans(), st.integers(0, 10**6))
+def test_any_play_keeps_the_invariants(tmp_path_factory, steal, seed):
     path = tmp_path_factory.mktemp("maps") / "map.txt"
     path.write_text("3\n   \n * \n   \n")
     script = Script(path, seed, players=4, steal=steal)
-    for seat, action in actions:
+    random = Random(seed)
+    for _ in range(150):
+        seat, action = random.randrange(5), random.choice([*WAYS * 3, "join", "leave", "r"])
         seats = script.status.seats
         if not seats[seat]:
             script.join(bot=action != "join")
