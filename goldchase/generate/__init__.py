@@ -2,7 +2,7 @@
 
 from random import Random
 
-from goldchase.board import Layout, survey
+from goldchase.board import Layout
 from goldchase.errors import Refused
 from goldchase.generate import styles
 from goldchase.generate.rock import Rock
@@ -35,4 +35,4 @@ def random_map(
     some_floor = STYLES[style or random.choice(_FOR_A_CHASE)](rock, random)
     gold = gold or max(1, min(round(rock.floor**0.5 / 4), rock.floor - 1))
     rock.clear_rows(around=some_floor, until_floor=gold + 1)
-    return survey(bytes(rock.squares), cols, gold)
+    return rock.layout(gold)

@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+from array import array
 from random import Random
 
 import pytest
@@ -32,7 +33,8 @@ def test_a_generated_map_is_as_asked_connected_and_winnable(style):
         rows, cols = random.randint(1, 30), random.randint(2, random.choice([15, 120]))
         gold = random.choice([None, None, random.randrange(1, rows * cols)])
         layout = random_map(rows, cols, random, gold, style)
-        assert mapfile.parse(io.StringIO(mapfile.text(layout))) == layout
+        read = mapfile.parse(io.StringIO(mapfile.text(layout)))
+        assert read._replace(region=array("I", sorted(read.region))) == layout
         assert (layout.rows, layout.cols) == (rows, cols)
         assert layout.gold == gold if gold else layout.gold > 0
         assert len(layout.region) == layout.walls.count(0)
