@@ -59,7 +59,7 @@ def _bright(of_256: int, colour: int) -> Shade:
 # Basic blue cannot be read on black, so among 8 colours blue and purple text borrow others.
 COLOURS = {
     "red": Colour(_bright(196, RED), _bright(160, RED), _LIGHT_INK._replace(of_16=BLACK)),
-    "green": Colour(_bright(64, GREEN), _basic(40, GREEN), _DARK_INK),
+    "green": Colour(_bright(28, GREEN), _basic(40, GREEN), _DARK_INK),
     "yellow": Colour(_bright(100, YELLOW), _bright(226, YELLOW), _DARK_INK),
     "blue": Colour(Shade(33, BLUE + BRIGHT, CYAN), _basic(26, BLUE), _LIGHT_INK),
     "magenta": Colour(_bright(164, MAGENTA), _bright(207, MAGENTA), _DARK_INK),

@@ -33,16 +33,16 @@ LONGEST_SECONDS = 5.0
 _KEPT = 32
 """No sequence that means something is longer than this."""
 _INTRODUCERS = "[ON]PX^_()*+"
+"""After ESC, these begin a longer sequence."""
 _OLD_MOUSE, _PASTE_START, _PASTE_END = "\x1b[M", "\x1b[200~", "\x1b[201~"
 
-_SEQUENCE = r"""(?sx)
-    \x1b(?:
-        \[ (?> \[ | [0-9]+(?=\$) | [ -?]* ) (?: [$@-~] | (?=[^ -~]) )
-      | [ON] [0-9;]*+ (?: [ -~] | (?=[^ -~]) )
-      | []PX^_] [^\x07\x18\x1a\x1b\x9c\udc9c]*+ (?: [^\x1b] | \x1b\\ | (?=\x1b.) )
-      | [(-+] [ -/]*+ (?: [0-~] | (?=[^ -~]) )
-      | [^][ONPX^_(-+\x1b]
-    )"""
+_SEQUENCE = r"""(?sx) \x1b (?:
+    \[ (?> \[ | [0-9]+(?=\$) | [ -?]* )  (?: [$@-~] | (?=[^ -~]) )   # parameters, a final byte
+  | [ON] [0-9;]*+                        (?: [ -~] | (?=[^ -~]) )    # application mode
+  | []PX^_] [^\a\x18\x1a\x1b\x9c\udc9c]*+ (?: [^\x1b] | \x1b\\ | (?=\x1b.) )  # text, a terminator
+  | [(-+] [ -/]*+                        (?: [0-~] | (?=[^ -~]) )    # a character set
+  | [^][ONPX^_(-+\x1b]                                               # Alt and a key
+)"""
 """A sequence up to its end, or up to a character that cannot be in it and so breaks it off."""
 
 _LEFT, _RIGHT, _RELEASED = 0, 2, 3
@@ -72,7 +72,7 @@ _USUAL: dict[bytes, Event] = {
 
 
 class KeyParser:
-    """Gives the same events for the same input, however the input is split into reads."""
+    """Takes input in pieces of any size. A sequence means the same however it is split."""
 
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding
@@ -123,7 +123,7 @@ class KeyParser:
         if self.may_be_escape and text[:1] not in _INTRODUCERS:
             escapes, self.unfinished = self.unfinished, ""
             return list(escapes)  # Alt and a key would have come in one piece.
-        if self._escape_reported:
+        if self._escape_reported:  # Now a single letter is more likely typed than late.
             self._escape_reported = False
             if text[:1] not in (_INTRODUCERS if len(text) > 1 else "[]O"):
                 self.unfinished = ""

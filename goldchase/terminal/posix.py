@@ -68,7 +68,7 @@ class Console(BaseConsole):
     def palette_size(self) -> int:
         if curses.COLORS > 256 and curses.COLORS != colours.DIRECT:
             return 8  # This is direct colour, which this curses is too old to reach.
-        return curses.COLORS if curses.COLORS >= 8 else 0
+        return curses.COLORS if curses.COLORS >= 8 and curses.COLOR_PAIRS >= 32 else 0
 
     def wait(self, sources: Sequence[int], timeout: float | None) -> Collection[int]:
         return waiting.readable(sources, timeout)

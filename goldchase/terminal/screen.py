@@ -55,6 +55,8 @@ class Terminal:
         self.typed: deque[keys.Event] = deque()
         """Events that have arrived and that `read` has yet to return."""
         self._pairs: dict[tuple[int, int], int] = {}
+        if 0 < self._palette_size < 256:
+            self.window.bkgd(" ", self._pair(colours.WHITE, colours.BLACK))
         self.show_cursor(False)
 
     def __enter__(self) -> Self:
@@ -149,10 +151,8 @@ def _start_colours(console: Console) -> int:
     if not curses.has_colors() or os.environ.get("NO_COLOR"):
         return 0
     try:
-        curses.start_color()  # This also makes the screen white on black.
-        size = console.palette_size()
-        if size >= 256:
-            curses.use_default_colors()
+        curses.start_color()
+        curses.use_default_colors()
     except curses.error:
         return 0
-    return size
+    return console.palette_size()

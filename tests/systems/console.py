@@ -45,9 +45,10 @@ class Console:
     def text(self):
         return "\n".join(line.rstrip() for line in self.lines)
 
-    def press(self, key=0, unit=0, repeats=1):
+    def press(self, key=0, unit=0, repeats=1, shift=False):
         """Press and release a key, given as its virtual code or the UTF-16 unit that it types."""
-        records = (struct.pack("=H2xiHH2xH4x", 1, down, repeats, key, unit) for down in (1, 0))
+        fields = repeats, key, unit, 0x10 * shift
+        records = (struct.pack("=H2xiHH2xHI", 1, down, *fields) for down in (1, 0))
         self.ask("post", b"".join(records).hex())
 
     def send(self, text):

@@ -77,6 +77,29 @@ def test_arrows_move_and_repeat_and_other_keys_do_nothing(console, map_file):
     shows(player, 23, "1")
 
 
+def test_shift_and_an_arrow_runs_and_ctrl_s_does_nothing(console, map_file):
+    player = console(map_file(0, *[" " * 11] * 7))
+    player.press(keys.LEFT, repeats=11), player.press(keys.UP, repeats=7)
+    shows(player, 0, "1")
+    player.press(keys.RIGHT, shift=True), player.send("\x13")
+    shows(player, 10, "1")
+
+
+def test_a_match_is_called_played_and_summed_up(console):
+    player = console(*GAME, "--name", "ann")
+    player.send("p")
+    player.expect("MATCH: first to 5 wins")
+    player.send("+nnn")
+    player.expect("MATCH: first to 1 win")
+    player.expect("2 bot")
+    player.send("r")
+    player.expect("Round 1 starts in")
+    player.expect("bot takes the match")
+    player.send("Q")
+    assert player.wait() == (0, True)
+    assert "ann (you)" in player.text
+
+
 def test_wide_characters_take_a_cell_for_each_column(console, drive):
     player, other = console("tiny"), drive()
     player.send("b日e\u0301\U0001f600!\r")
@@ -159,7 +182,8 @@ def test_mastermind_has_ten_colours_and_a_mouse(console):
     for letter in "JAGI":
         game.mouse(row, palette["B"], 1, keys.MOVED)
         game.click(row, palette[letter])
-    game.click(*game.expect("Enter"))
+    row, col = game.expect("I   Enter")
+    game.click(row, col + 4)
     game.expect("You won in 1 guess")
 
 

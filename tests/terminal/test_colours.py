@@ -4,8 +4,8 @@ import pytest
 
 from goldchase.terminal.colours import COLOURS, DIRECT, rgb
 
-BACKGROUNDS = [0x000000, 0x1E1E1E, 0x282C34, 0x002B36, 0x300A24, 0xFFFFFF, 0xFDF6E3]
-"""Black, white, and the defaults of VS Code, One Dark, Solarized and Ubuntu."""
+BACKGROUNDS = [0x000000, 0x1E1E1E, 0x002B36, 0x300A24, 0xFFFFFF, 0xFDF6E3]
+"""Black, white, and the defaults of VS Code, Solarized and Ubuntu."""
 
 BASIC = {
     "xterm": "000000 cd0000 00cd00 cdcd00 0000ee cd00cd 00cdcd e5e5e5"

@@ -82,6 +82,7 @@ def test_gold_is_gold_with_any_number_of_colours(term, text, badge):
     with on_a_terminal(draw, env={"TERM": term}) as pty:
         pty.expect("drawn")
         assert [(pty.cell(0, col).fg, pty.cell(0, col).bg) for col in (0, 1)] == [text, badge]
+        assert pty.cell(0, 40).bg == pty.cell(2, 0).bg == text[1], "blanks have the same background"
 
 
 def test_text_is_measured_as_curses_draws_it():
