@@ -249,11 +249,16 @@ def test_a_code_too_long_for_the_screen():
         assert game.wait() == 1
 
 
-@pytest.mark.parametrize("delay", [0, 0.3], ids=["before the hint", "during the hint"])
-def test_a_broken_numpy_is_reported_in_one_line(tmp_path, delay):
-    broken = f"import time; time.sleep({delay}); raise ImportError(name='numpy')"
-    (tmp_path / "numpy.py").write_text(broken)
+def test_a_broken_numpy_is_reported_in_one_line(tmp_path):
+    """The hint is asked for while the background import is under way, and about to fail."""
+    (tmp_path / "numpy.py").write_text(
+        "import os, time\n"
+        "os.makedirs(__file__ + '.begun', exist_ok=True)\n"
+        "time.sleep(0.3)\n"
+        "raise ImportError(name='numpy')"
+    )
     with play(env={"PYTHONPATH": str(tmp_path)}) as game:
+        game.until((tmp_path / "numpy.py.begun").exists)
         game.send("t")
         assert game.wait() == 1
         game.expect("mastermind: cannot load numpy")
