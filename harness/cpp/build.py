@@ -104,7 +104,7 @@ class Build:
         if header and (header == self._main or course_map.has_additions(self._sources, header)):
             objects += self._own_map(recipe)
         with suppress(BuildError):
-            return self._link([*self._toolchain.fast_linker, *objects], program)
+            return self._link([*self._toolchain.fast_linking, *objects], program)
 
         spares, broken = self._spares(recipe)
         try:

@@ -20,6 +20,7 @@ SECONDS = 10
 MOST_COMMANDS = 500
 RECORDER = Path(__file__).parent / "record.sh"
 COMPILERS = {"g++", "c++", "clang++", "gcc", "cc", "clang"}
+ARCHIVERS = {"ar", "ranlib"}  # They would have only empty objects to work on.
 VERSIONED_COMPILER = re.compile(r"(?<![\w/-])(?:g\+\+|gcc|clang\+\+|clang)-?\d[\d.]*\b")
 COMPILERS_FOLDER = re.compile(r"/[\w/.-]{0,80}bin/(?=[gc]\+\+|g?cc\b|clang)")
 TAKES_A_VALUE = (*PATH_OPTIONS, "-D", "-U", "-o", "-x", "-l", "-L", "-MF", "-MT", "-MQ", "-Xlinker")
@@ -72,7 +73,7 @@ def _record(makefile: PurePosixPath, copy: Path, toolchain: Toolchain) -> list[C
     # A compiler that is named by its whole path would pass the stand-in by.
     text = COMPILERS_FOLDER.sub("", (copy / makefile).read_text("latin-1"))
     (copy / makefile).write_text(text, "latin-1")
-    for name in COMPILERS | set(VERSIONED_COMPILER.findall(text)):
+    for name in COMPILERS | ARCHIVERS | set(VERSIONED_COMPILER.findall(text)):
         shutil.copyfile(RECORDER, stand_ins / name)
         (stand_ins / name).chmod(0o755)
     log.touch()
@@ -94,7 +95,7 @@ def _record(makefile: PurePosixPath, copy: Path, toolchain: Toolchain) -> list[C
 
 def _parse(call: list[str], copy: Path) -> Command | None:
     """`call` is the folder, the compiler and its arguments. None if it makes no code."""
-    if len(call) < 3 or not Path(call[0]).is_relative_to(copy):
+    if len(call) < 3 or call[1] in ARCHIVERS or not Path(call[0]).is_relative_to(copy):
         return None
     folder, compiler, *words = call
 

@@ -8,6 +8,7 @@ for word; do
   case $previous:$word in
     -o:*.gch) ;;
     -o:*) [ -s "$word" ] || : >"$word" ;;
+    *.a) : >>"$word" ;;
     *.[cC] | *.[cC][cCpPxX+]*) name=${word##*/} && : >>"${name%.*}.o" ;;
   esac
   previous=$word

@@ -55,7 +55,9 @@ class Toolchain:
         self.kit = [str(kit), "-no-pie", *(f"-Wl,--wrap={name.decode()}" for name in wrapped)]
         self.libraries = ["-Wl,--as-needed", "-lrt", "-ldl", "-pthread"]
         self.libraries += ["-lpanel", "-lncurses"] if self.has_curses else []
-        self.fast_linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
+        # A game is started hundreds of times, and loading the C++ library is half of each start.
+        self.fast_linking = ["-static-libstdc++"]
+        self.fast_linking += ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
 
     def command(self, named: str) -> list[str]:
         """The compiler for a file that a Makefile gives to the one `named`. $CXX overrides it."""

@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -34,12 +33,13 @@ struct Family {
 static Family* family;
 static unsigned first_younger;  // the children from here on were forked after this process
 static bool has_new_children;
-static pid_t player_thread;
+static thread_local char this_thread;  // only its address is used
+static const char* player_thread;     // null in a fork
 static int first_own_descriptor;
 
-static void become_player_thread() { player_thread = syscall(SYS_gettid); }
-static bool in_player_process() { return syscall(SYS_tgkill, getpid(), player_thread, 0) == 0; }
-bool in_player_thread() { return syscall(SYS_gettid) == player_thread; }
+static void become_player_thread() { player_thread = &this_thread; }
+static bool in_player_process() { return player_thread; }
+bool in_player_thread() { return player_thread == &this_thread; }
 int own_descriptors() { return first_own_descriptor; }
 
 // A daemon closes every descriptor up to the limit, which may be a thousand million.
@@ -133,6 +133,7 @@ WRAP(pid_t, fork, void) {
   has_new_children = pid > 0;
   if (pid != 0) return pid;
 
+  player_thread = nullptr;
   first_younger = index + 1;
   move_events_aside();
   if (child) {

@@ -56,11 +56,15 @@ static void start_signals() {
 
 // One that has ended but has not been waited for has no environment, and comes to no harm.
 static bool is_in_room(pid_t pid) {
+  static pid_t known[64];  // asking takes longer than the signal does
+  pid_t& slot = known[unsigned(pid) % 64];
+  if (slot == pid) return true;
   const KeepErrno keep;
   char environment[8192];
   const size_t size = read_proc_file(pid, "environ", environment, sizeof environment);
   if (size == 0) return state_of(pid) == 'Z';
-  return memmem(environment, size, room_mark, strlen(room_mark)) != nullptr;
+  if (memmem(environment, size, room_mark, strlen(room_mark))) slot = pid;
+  return slot == pid;
 }
 
 // An empty seat often holds -1 or a stale pid. Even without the sandbox, a signal must reach only
