@@ -14,6 +14,7 @@ from harness.spec.rules import Rule
 # On a crowded board a wrong choice of square is as likely as a right one, so each try halves the
 # chance of missing it.
 CROWDED_TRIES = 10
+UNCROWDED_TRIES = 80
 
 
 @check(needs=())
@@ -52,8 +53,10 @@ def placement(table: Table) -> None:
     pick again until the square's whole byte is 0.
     """
     table.start(replace(CELL, gold=9))
-    if table.referee.workarounds.maps:  # It cannot be given a crowded board.
+    if table.referee.workarounds.maps:  # It cannot be given a crowded board, so it takes many.
         table.attempt(lambda: table.gather(MINE, len(SEATS)))
+        for _ in range(UNCROWDED_TRIES):
+            table.attempt(lambda: table.start(MINE))
         return
     with prefacing("The gold count was 20."):
         _create(table, replace(CELL, gold=20), rule=None)

@@ -4,10 +4,11 @@ import random
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import product
 
 from harness.checks.layouts import ARENA, CLOSET
 from harness.checks.registry import check
-from harness.checks.steering import meet
+from harness.checks.steering import meet, ways_of
 from harness.play.player import Player
 from harness.play.referee import keyboard
 from harness.play.shrink import shrink
@@ -42,8 +43,8 @@ class Walk:
         self._shunned: set[Kind] = set()  # kinds of move that have stopped play before
         self._last = Kind.IDLE
 
-    def run(self) -> None:
-        """Take all the steps, in as many games as that takes."""
+    def run(self) -> int:
+        """Take the steps, in as many games as that needs. Returns how many other faults allowed."""
         taken = stops = 0
         while taken < self._steps or not taken:
             try:
@@ -58,7 +59,8 @@ class Walk:
                 if stops == MOST_STOPS or is_slow(blocked.cause):
                     if taken < min(self._steps, BURST):
                         raise Skip(str(blocked), blocked.cause) from None
-                    return
+                    break
+        return min(taken, self._steps)
 
     def _step(self) -> bool:
         """Returns whether this game can go on."""
@@ -66,8 +68,8 @@ class Walk:
         players, self._last = table.players, Kind.IDLE
         player = chance.choice(players)
         if chance.random() < self._coming:
-            room = model.free_seat() and len(players) < table.referee.workarounds.most_players
-            if room and (len(players) == 1 or chance.random() < 0.7):
+            has_seat = model.free_seat() and len(players) < table.referee.workarounds.most_players
+            if has_seat and (len(players) == 1 or chance.random() < 0.7):
                 table.join()
             elif len(players) > 1:
                 player.quit()
@@ -126,32 +128,36 @@ def random_walk(table: Table) -> None:
         follow(table, table.settings.replay)
         return
 
+    try:
+        table.remark = f"{Walk(table, ARENA, table.settings.steps).run()} steps"
+    except Failure as failure:
+        shown = failure if isinstance(failure, Hang) else _shortest(table, failure)
+        if shown.doubtful:  # It is a fault of play for certain, but no other check is to blame.
+            shown.rule, shown.doubtful = None, False
+        raise shown from None
+
+
+def _shortest(table: Table, failure: Failure) -> Failure:
+    """The same fault after as few keys as will do."""
+    referee = table.referee
+
     def replay(script: Script) -> Failure | None:
         try:
             with suppress(Blocked):
                 follow(table, script)
-        except Failure as failure:
-            return failure
+        except Failure as again:
+            return again
         return None
 
-    try:
-        Walk(table, ARENA, table.settings.steps).run()
-    except Hang:
-        raise
-    except Failure as failure:
-        if failure.doubtful:
-            raise
-        film, table.referee.film = table.referee.film, None
-        noted = dict(table.referee.noted)
-        short = shrink(failure, replay)
-        table.referee.film, table.referee.noted = film, noted
-        if short:
-            short.replayable = True
-        if short and film:
-            film.frames.clear()
-            replay(short.script)
-        raise short or failure from None
-    table.remark = f"{table.settings.steps} steps"
+    film, noted, referee.film = referee.film, dict(referee.noted), None
+    short = shrink(failure, replay)
+    referee.film, referee.noted = film, noted
+    if not short:
+        return failure
+    if film:
+        replay(short.script)
+    short.replayable = True
+    return short
 
 
 @check(needs=[Rule.SHARED_BOARD])
@@ -162,11 +168,19 @@ def same_moment(table: Table) -> None:
     """
     noted = table.referee.noted
     first, second = table.gather(CLOSET, 2, least=2)
-    first.step_aside()
+    for player, key in product([first, second], DIRECTIONS):
+        steps = [square for square, each in ways_of(Kind.STEP, table.layout) if each == key]
+        board, beside = table.model.board, table.layout.beside
+        free = {s for s in steps if not board[s] & GOLD and not board[beside(s, key) or 0]}
+        if player.reaches(free):
+            player.press(key)
     meet(table, second, first)
     second.step_aside()
-    # A game that moves wrongly, or without the lock, would pass or fail here by luck.
-    if fault := noted.get(Rule.MOVE) or noted.get(Rule.LOCK_MOVES):
+    # A game that moves wrongly, or without a lock that works, would pass or fail here by luck.
+    fault = noted.get(Rule.LOCK_MOVES) or noted.get(Rule.MOVE)
+    if any(player.link.events.spare_unlocks for player in table.players):
+        fault = noted.get(Rule.LOCK_RELEASED)
+    if fault:
         raise Skip(fault.message, fault)
     table.fill(len(SEATS) - 1)
     for player in table.players:  # Another fault may have wiped one off the board.

@@ -64,7 +64,7 @@ def quit_(table: Table) -> None:
         square = player.square
         player.quit()
         if player.board[square] & bit(player.number):
-            raise Blocked("Nobody else could join, to see the board.")
+            raise Blocked.by(table.referee.workarounds.no_more_players)
 
     most = table.seats_to_try
     table.require(partial(in_turn, most, [1, 4, 3, 0, 2]), partial(in_turn, 2, [1]), alone)
@@ -184,7 +184,7 @@ def winner_leaves(table: Table) -> None:
         winner.win()
         expect_no_return(table, winner)
         if not winner.playing and any(square & bit(1) for square in winner.board):
-            raise Blocked("Nobody else could join, to see the board.")
+            raise Blocked.by(table.referee.workarounds.no_more_players)
 
     table.require(partial(scene, 1), alone)
     for index, key in enumerate(DIRECTIONS):

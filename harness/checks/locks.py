@@ -83,7 +83,7 @@ def lock_seats(table: Table) -> None:
         player.quit()
         unlocked = player.board != before and player.link.events.locks == locks
         table.expect(not unlocked, "Player 1 quit, and changed the board without the semaphore.")
-        raise Blocked("Nobody else could join.")
+        raise Blocked.by(table.referee.workarounds.no_more_players)
 
     table.require(partial(come_and_go, 1), go_alone)
     if table.thorough:

@@ -1,5 +1,6 @@
 """Bringing about the cases that matter, whatever the deal. Several checks share these."""
 
+import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, partial
@@ -32,7 +33,7 @@ def some(ways: Ways, most: int) -> Ways:
     chosen = []
     for key in DIRECTIONS:
         same = [way for way in ways if way[1] == key]
-        chosen += same[:: -(-len(same) // most) or 1]
+        chosen += same[:: math.ceil(len(same) / most) or 1]
     return sorted(chosen)
 
 
@@ -106,15 +107,13 @@ def pick_up(table: Table, player: Player, gold: int, wanted: list[str]) -> None:
     player.fetch(gold)
 
 
-def meet(table: Table, visitor: Player, host: Player, keys: Iterable[str] = DIRECTIONS) -> str:
-    """Walk up to the host and try one step onto them, by one of these keys. Returns which."""
+def meet(table: Table, visitor: Player, host: Player, keys: Iterable[str] = DIRECTIONS) -> None:
+    """Walk up to the host and try one step onto them, by one of these keys."""
     layout, board = table.layout, table.model.board
     beside = {layout.beside(host.square, OPPOSITE[key]): key for key in keys}
     ways = {s: key for s, key in beside.items() if s is not None and not board[s] & GOLD}
     visitor.walk_to(ways)
-    key = ways[visitor.square]
-    visitor.press(key)
-    return key
+    visitor.press(ways[visitor.square])
 
 
 @cache

@@ -130,11 +130,13 @@ class Table:
             if not (blocked := self.referee.play(scene)):
                 return
             stops.append(blocked)
-        raise Skip(str(stops[0]), stops[0].cause)
+        last = next((stop for stop in stops[::-1] if stop.cause), stops[0])
+        raise Skip(str(last), last.cause)
 
     def aside(self) -> "Table":
         """Another table, for a map on which a sound game may fail to play. It waits only for the
         grace, and what it learns of other rules is forgotten."""
+        self.referee.close()  # A game with fixed names would join the one at this table.
         hurried = replace(self.settings, timeout=self.referee.grace)
         other = Table(self.game, hurried, self.referee.name, lambda rule: False, self.strict)
         other.referee.workarounds.keys = self.referee.workarounds.keys

@@ -25,6 +25,7 @@ FAR_REACHING = [
     ("exits-at-pickup", "real-gold random-walk", "win winner-leaves"),
     ("wins-at-the-edge", "win random-walk", ""),
     ("truncates-on-joining", "join", ""),
+    ("fool-wins", "no-false-win random-walk", ""),
     ("overwrites", "crossing random-walk", ""),
     ("no-sharing", "sharing", ""),
     ("quits-on-small-q", "quit", ""),
@@ -64,7 +65,6 @@ FAULTS = [
     ("left-exit-needs-a-wall", "win", "edges"),
     ("only-creator-wins", "win", "real-gold"),
     ("fool-takes-gold", "win", "fools-gold"),
-    ("fool-wins", "no-false-win", "edges fools-gold"),
     ("winner-stays", "winner-leaves", "quit"),
     ("private-copy", "shared-board", "join move walls quit"),
     ("quitter-zeroes redraws-itself", "crossing", "sharing quit"),
@@ -132,7 +132,7 @@ def test_a_correct_game_passes_whatever_the_rules_leave_open(reference, seed, ha
 
 @pytest.mark.parametrize(("fault", "failing", "skipped"), FAR_REACHING, ids=lambda row: row[:24])
 def test_one_fault_costs_its_own_marks(reference, fault, failing, skipped):
-    results = grade(with_traits(reference, fault), "core", steps=100)
+    results = grade(with_traits(reference, fault), "core", steps=200)
     assert having(results, "fail", "error") == set(failing.split()), troubles(results)
     assert having(results, "skip") == set(skipped.split()), troubles(results)
     for name in skipped.split():

@@ -186,7 +186,7 @@ def _judge_locks(referee: Referee, seat: Seat, constructed: bytes, *, faultless:
 def turn_away(referee: Referee) -> None:
     """Start a sixth player, who should be refused and change nothing."""
     model, room, first = referee.model, referee.room, referee.seats[0]
-    things = room.objects_of([seat.link for seat in referee.seats])
+    things = room.all_objects()
     referee.script.steps.append(Step(6, JOIN))
     link = room.spawn(6, first=False)
     with referee.blaming(Rule.SIXTH_PLAYER):
@@ -199,9 +199,12 @@ def turn_away(referee: Referee) -> None:
         if link.events.held is not None:
             hint = "Call sem_post before exiting, or the five freeze at their next move."
             raise Failure("The sixth player exited holding the semaphore.", hint=hint)
-        if gone := things - room.objects_of([seat.link for seat in referee.seats]):
+        if gone := things - room.all_objects():
             hint = "A player who is refused has no seat, so must not run the code for leaving one."
             raise Failure(f"The sixth player removed {room.describe(gone)}.", hint=hint)
+        if made := room.objects_of([link]) - things:
+            hint = "Find a free seat before making anything that belongs to it."
+            raise Failure(f"The sixth player left behind {room.describe(made)}.", hint=hint)
     referee.record("A sixth player is turned away.", first.link, model.board)
     referee.expect_survivors("A sixth player was refused", Rule.SIXTH_PLAYER)
     record = referee.peek(first, Rule.SIXTH_PLAYER)

@@ -22,7 +22,7 @@ from harness.spec.protocol import Object, Record, checksum
 from harness.spec.rules import STRICT_ONLY, Rule
 from harness.spec.script import Script
 
-DEALS = 6
+DEALS = 8
 DEALS_PAST_A_FAULT = 4
 
 CRASHED = (
@@ -110,9 +110,9 @@ class Referee:
 
     def play(self, scene: Callable[[], object], deals: int = DEALS) -> Blocked | None:
         """Play a scene on one deal after another until it reaches its end, or say what stops it."""
-        faults, suspect = 0, None
+        known, suspect, faults = self.workarounds, None, 0
         for _ in range(deals):
-            limit = self.workarounds.no_more_players
+            limit, closed = known.no_more_players, known.count_closed()
             try:
                 scene()
             except Blocked as stop:
@@ -123,7 +123,8 @@ class Referee:
                 suspect, blocked = failure, Blocked.by(failure)
             else:
                 return None
-            faults += blocked.cause is not None
+            # A fault that has closed a way will not be met again.
+            faults += blocked.cause is not None and known.count_closed() == closed
             needs_more_players = limit is not None and blocked.cause is limit
             if faults == DEALS_PAST_A_FAULT or needs_more_players or is_slow(blocked.cause):
                 break
@@ -133,7 +134,7 @@ class Referee:
             blocked.cause.doubtful = False
             self._route(blocked.cause)
             if blocked.cause.rule is Rule.SHARED_BOARD:  # Company is of no use in this game.
-                self.workarounds.most_players, self.workarounds.no_more_players = 1, blocked.cause
+                known.most_players, known.no_more_players = 1, blocked.cause
         self.obstacle = blocked
         return blocked
 

@@ -6,7 +6,7 @@ from harness.play.referee.core import Referee, Seat
 from harness.spec.board import GOLD, bit, find
 from harness.spec.failure import Crash, Failure, Hang
 from harness.spec.judge import moves, seats
-from harness.spec.model import Model, Move
+from harness.spec.model import Kind, Model, Move
 from harness.spec.protocol import KEPT
 from harness.spec.rules import Rule
 from harness.spec.script import Step
@@ -44,7 +44,8 @@ def crashed_after_winning(referee: Referee, seat: Seat, failure: Failure) -> boo
 def win(referee: Referee, seat: Seat, move: Move, *, answered: bool) -> None:
     """Judge a win by the classic rules. Most games end here; the rest may do as they like next."""
     model, link = referee.model, seat.link
-    deed = moves.describe(model, move)
+    deed, early = moves.describe(model, move), move.kind is not Kind.WIN
+    move = move._replace(kind=Kind.WIN, target=None)
     try:
         stays = answered and link.lingers()
     except Failure as failure:
@@ -63,7 +64,7 @@ def win(referee: Referee, seat: Seat, move: Move, *, answered: bool) -> None:
         board = _witnessed(referee, seat, Rule.WINNER_LEAVES)
     fault = _fault_in_leaving(referee, seat, board) if board else None
     # A win is both a move and a departure.
-    rule = Rule.LOCK_MOVES if Rule.LOCK_MOVES in referee.noted else Rule.LOCK_SEATS
+    rule = Rule.LOCK_MOVES if early or Rule.LOCK_MOVES in referee.noted else Rule.LOCK_SEATS
     referee.judge_locks(link, deed, board if board and model.allows(move, board) else None, rule)
     if silent:
         referee.report(Failure(f"{deed}, and no notice was posted.", Rule.WIN, fatal=False))

@@ -67,12 +67,22 @@ def _ended(referee: Referee, seat: Seat, move: Move) -> None:
     failure = referee.ended(seat, f"{deed}, and the game ended.")
     if _may_be_a_win(referee, move) and moves.at_edge(referee.model, move):
         failure.rule = Rule.WIN
+    _weigh_escape(referee, seat, move, failure)
     _stop(referee, move, failure)
+
+
+def _weigh_escape(referee: Referee, seat: Seat, move: Move, failure: Failure) -> None:
+    """If a player without the real gold has got out, was it the edge or some other gold that let
+    them? That is certain only if the same way was tried before any gold was found."""
+    model = referee.model
+    if move.kind is Kind.EDGE and model.gold_was_found and model.way(move) not in model.refused:
+        failure.rule = Rule.NO_FALSE_WIN if departures.has_posted(seat) else Rule.EDGES
+        failure.doubtful = True
 
 
 def _stop(referee: Referee, move: Move, failure: Failure) -> None:
     """Report a key that ended or hung the game. Among others, one of them may be the cause."""
-    failure.doubtful = len(referee.seats) > 1 and move.kind in (Kind.IDLE, Kind.STEP)
+    failure.doubtful |= len(referee.seats) > 1 and move.kind in (Kind.IDLE, Kind.STEP)
     failure.rule = failure.rule or moves.rule_of(referee.model, move)
     if failure.rule is Rule.NO_FALSE_WIN:
         failure.hint = ""
@@ -103,7 +113,7 @@ def _catch_early_win(referee: Referee, seat: Seat, move: Move, *, answered: bool
     message = f"{moves.describe(model, move)}, and won without having stepped off the board."
     fault = Failure(message, Rule.WIN, fatal=False, hint=TOO_EARLY)
     referee.report(fault)
-    departures.win(referee, seat, move._replace(kind=Kind.WIN, target=None), answered=answered)
+    departures.win(referee, seat, move, answered=answered)
     raise WonEarly(message, fault)
 
 
@@ -156,6 +166,7 @@ def _follow(referee: Referee, seat: Seat, move: Move, made: Move | None, fault: 
         _ended(referee, seat, move)
     if made is None and moves.whereabouts(model, move, seat.link.last.board) is None:
         _catch_early_win(referee, seat, move, answered=True)
+        _weigh_escape(referee, seat, move, fault)
     if rule is not Rule.SHARING:
         referee.expect_one_board(seat, Rule.SHARED_BOARD)
     if made != move and move.key in DIRECTIONS:

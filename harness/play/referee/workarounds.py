@@ -36,3 +36,6 @@ class Workarounds:
 
     def closed_on(self, layout: Layout) -> dict[Way, Failure]:
         return self.closed.setdefault((layout.rows, layout.cols), {})
+
+    def count_closed(self) -> int:
+        return sum(map(len, self.closed.values()))
