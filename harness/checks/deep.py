@@ -71,7 +71,7 @@ class Walk:
             has_seat = model.free_seat() and len(players) < table.referee.workarounds.most_players
             if has_seat and (len(players) == 1 or chance.random() < 0.7):
                 table.join()
-            elif len(players) > 1:
+            elif player.number != model.creator:
                 player.quit()
             return True
         move = model.plan(player.number, self._choose_key(player))

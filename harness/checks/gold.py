@@ -142,7 +142,7 @@ def _win_after_the_creator_has_left(table: Table) -> None:
     first, winner, *_ = table.gather(MINE, 2, least=2)
     first.quit()
     with prefacing("Player 1 had left."):
-        winner.win()
+        winner.win(next((key for key in DIRECTIONS if table.layout.exits(key)), "h"))
 
 
 def expect_no_return(table: Table, winner: Player) -> None:

@@ -8,8 +8,8 @@ from harness.checks.registry import check
 from harness.checks.steering import ways_of
 from harness.play.player import Player
 from harness.play.table import Table
-from harness.spec.board import DIRECTIONS, FOOL, GOLD, SEATS, bit
-from harness.spec.failure import Blocked, prefacing
+from harness.spec.board import DIRECTIONS, FOOL, GOLD, SEATS, bit, find
+from harness.spec.failure import Blocked, Skip, prefacing
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
 
@@ -180,10 +180,13 @@ def winner_leaves(table: Table) -> None:
         expect_no_return(table, winner)
 
     def alone() -> None:
+        """With nobody to watch, only a sound win and the winner's last record can tell."""
+        if fault := table.referee.noted.get(Rule.WIN):
+            raise Skip(fault.message, fault)
         winner = table.start(MINE)
-        winner.win()
+        winner.win(next((key for key in "khlj" if table.layout.exits(key)), "k"))
         expect_no_return(table, winner)
-        if not winner.playing and any(square & bit(1) for square in winner.board):
+        if not winner.playing and find(winner.board, bit(winner.number)):
             raise Blocked.by(table.referee.workarounds.no_more_players)
 
     table.require(partial(scene, 1), alone)

@@ -158,6 +158,8 @@ def _place(referee: Referee, seat: Seat, rule: Rule) -> bool:
     damages = Rule.JOIN if rule is Rule.NUMBERS or Rule.JOIN in referee.noted else rule
     fault = seats.arrival(model, board, seat.number, square, damages)
     if fault:
+        if Rule.JOIN in referee.noted:  # It may have emptied the square before taking it.
+            fault.rule = Rule.JOIN
         if fault.rule is not Rule.PLACEMENT:
             referee.expect_one_board(seat, rule)
         referee.report(fault)
@@ -211,5 +213,7 @@ def turn_away(referee: Referee) -> None:
     if record and record.board != model.board:
         boards = picture.compare(model.layout, model.board, record.board, ("before", "after"))
         message = "A sixth player was refused, but changed the board."
-        referee.stop(Failure(message, Rule.SIXTH_PLAYER, boards=boards))
+        rule = Rule.JOIN if Rule.JOIN in referee.noted else Rule.SIXTH_PLAYER
+        referee.report(Failure(message, rule, fatal=False, boards=boards))
+        model.adopt(record.board)
     referee.judge_counters(first, model.plan(first.number, "."))
