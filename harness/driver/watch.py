@@ -8,8 +8,7 @@ from harness.driver.game import Settings
 from harness.driver.host import MOST_PROCESSES, Host
 from harness.driver.link import MEMORY_HINT, Link
 from harness.driver.procfs import Process
-from harness.spec.failure import Hang
-from harness.spec.rules import Rule
+from harness.spec.failure import Frozen, Hang
 
 FORK_HINT = "A child of fork must end with exit, and not go on round its parent's loop."
 ROUND_SECONDS = 0.1  # between looks round the room, while the awaited player is at work
@@ -104,7 +103,7 @@ class Watch:
                 if stuck or stopwatch.seconds - since > timeout / 2:
                     holder = "it" if link is waiting else link.name.lower()
                     message = f"{waiting.name} is frozen: {holder} never gave the semaphore back."
-                    yield Hang(message, Rule.LOCK_RELEASED, waited=not stuck)
+                    yield Frozen(message, waited=not stuck)
             if stuck or stopwatch.seconds > timeout:
                 how = ", and is asleep with nothing to wake it" if stuck else f" in {timeout:g} s"
                 message = f"{waiting.name} hung: it did not {goal}{how}."

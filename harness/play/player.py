@@ -135,8 +135,7 @@ class Player:
 
     def no_way(self) -> Blocked:
         """Why the player cannot get where they should: a fault if there is one, or else chance."""
-        faults = [*self.closed_ways().values(), self._referee.noted.get(Rule.PLACEMENT)]
-        return Blocked.by(faults[0])
+        return Blocked.by(next(iter(self.closed_ways().values()), self._referee.litter()))
 
     def step_aside(self, avoiding: Collection[int] = ()) -> None:
         """Walk to the nearest empty square that is none of these."""

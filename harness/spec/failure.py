@@ -54,6 +54,10 @@ class Hang(Failure):
     waited: bool = True  # it took the whole time-out to find out, so nothing tries it again
 
 
+class Frozen(Hang):
+    """The game gave no answer, because a player has kept the semaphore."""
+
+
 class Blocked(Exception):
     """This deal cannot show what the check is about, because of chance or another check's fault."""
 

@@ -142,7 +142,7 @@ def test_one_fault_costs_its_own_marks(reference, fault, failing, skipped):
 
 @pytest.mark.parametrize(("fault", "failing", "passing"), FAULTS, ids=lambda row: row[:24])
 def test_a_fault_fails_its_own_check(reference, fault, failing, passing):
-    results = grade(with_traits(reference, fault), f"{failing} {passing}", timeout=3)
+    results = grade(with_traits(reference, fault), f"{failing} {passing}", timeout=1)
     assert having(results, "fail") == set(failing.split()), troubles(results)
     assert having(results, "pass") == set(passing.split()), troubles(results)
 

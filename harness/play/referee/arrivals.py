@@ -66,7 +66,7 @@ def join(referee: Referee, rule: Rule | None = None, *, settled: bool = True) ->
     if count > known.most_players:
         raise Blocked.by(known.no_more_players)
     if 0 not in referee.model.board and not referee.strict:  # It would search for ever.
-        raise Blocked("There was no empty square for a newcomer.")
+        raise Blocked.by(referee.litter())
     plain = settled and rule is None and referee.joins == count - 2  # and nobody has left
     try:
         seat = _join(referee, rule)
@@ -120,6 +120,8 @@ def _admit(
 ) -> tuple[Link, bytes, Record]:
     """Start a process. Returns it, the board that it made its Map with, and its first record."""
     referee.script.steps.append(Step(number, JOIN))
+    if not first:
+        referee.let_daemon_finish()
     link = referee.room.spawn(number, first)
     with referee.blaming(rule):
         constructed = link.handshake(referee.announced)

@@ -15,7 +15,7 @@ from harness.play.film import Film
 from harness.play.referee.workarounds import Workarounds
 from harness.spec import picture
 from harness.spec.board import Layout
-from harness.spec.failure import Blocked, Crash, Failure, Hang, is_slow
+from harness.spec.failure import Blocked, Crash, Failure, Frozen, Hang, is_slow
 from harness.spec.judge import locks, moves
 from harness.spec.model import Model, Move
 from harness.spec.protocol import Object, Record, checksum
@@ -158,6 +158,11 @@ class Referee:
         if not self.strict and not self._restless:
             self._restless = not self.room.settle()
 
+    def let_daemon_finish(self) -> None:
+        """A daemon may still be busy with the last key when somebody comes or goes."""
+        if self.has_daemon:
+            self.settle()
+
     # ---- looking ----
 
     def peek(self, seat: Seat, rule: Rule | None = None, key: str = ".") -> Record | None:
@@ -190,6 +195,11 @@ class Referee:
     def dismantled(self) -> set[Object]:
         """The shared memory and semaphores that the players had in common and that are gone."""
         return {thing for thing in self.shared if not self.room.exists(thing)}
+
+    def litter(self) -> Failure | None:
+        """A fault noted so far that may have left things on the board, or taken some away."""
+        rules = Rule.PLACEMENT, Rule.MOVE, Rule.JOIN, Rule.QUIT, Rule.CROSSING
+        return next((self.noted[rule] for rule in rules if rule in self.noted), None)
 
     def record(self, caption: str, link: Link, board: bytes | None = None) -> None:
         """Add a frame for --show."""
@@ -249,6 +259,8 @@ class Referee:
 
     def stop(self, failure: Failure, rule: Rule | None = None) -> NoReturn:
         """Report a fault that play cannot go past. It is against `rule` unless it names its own."""
+        if isinstance(failure, Frozen):
+            failure.rule = Rule.LOCK_RELEASED
         failure.rule = None if self.charges_everything else failure.rule or rule
         self._route(self.annotate(failure))
         raise Blocked.by(failure)
@@ -264,7 +276,7 @@ class Referee:
         """Add the keys that led up to it, and the hint for its kind if it has no better one."""
         if not failure.script.steps:
             failure.script = Script(self.script.seed, self.script.steps.copy())
-        if not failure.hint and failure.rule != Rule.LOCK_RELEASED:
+        if not failure.hint:
             failure.hint = {Crash: CRASHED, Hang: HUNG}.get(type(failure), "")
         return failure
 

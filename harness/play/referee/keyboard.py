@@ -4,7 +4,7 @@ from harness.play.referee import arrivals, departures
 from harness.play.referee.core import Referee, Seat
 from harness.spec import picture
 from harness.spec.board import DIRECTIONS, PLAYERS, bit, masked
-from harness.spec.failure import Blocked, Failure, WonEarly
+from harness.spec.failure import Blocked, Failure, Frozen, WonEarly
 from harness.spec.judge import moves
 from harness.spec.model import Kind, Move
 from harness.spec.protocol import Record
@@ -51,8 +51,6 @@ def _ask(referee: Referee, seat: Seat, move: Move) -> Record | None:
             return None
         failure.message = f"{moves.describe(referee.model, move)}. {failure.message}"
         _stop(referee, move, failure)
-    if referee.has_daemon:
-        referee.settle()
     if referee.film and (move.key != "." or seat.link.last != seat.judged):
         referee.record(f"{moves.describe(referee.model, move)}.", seat.link)
     return record
@@ -82,17 +80,18 @@ def _weigh_escape(referee: Referee, seat: Seat, move: Move, failure: Failure) ->
 
 def _stop(referee: Referee, move: Move, failure: Failure) -> None:
     """Report a key that ended or hung the game. Among others, one of them may be the cause."""
-    failure.doubtful |= len(referee.seats) > 1 and move.kind in (Kind.IDLE, Kind.STEP)
+    in_company = len(referee.seats) > 1 and not isinstance(failure, Frozen)
+    failure.doubtful |= in_company and move.kind in (Kind.IDLE, Kind.STEP)
     failure.rule = failure.rule or moves.rule_of(referee.model, move)
     if failure.rule is Rule.NO_FALSE_WIN:
         failure.hint = ""
-    if move.kind not in (Kind.FOOL, Kind.GOLD):
+    if move.kind not in (Kind.FOOL, Kind.GOLD) and not isinstance(failure, Frozen):
         _close(referee, move, failure)
     referee.stop(failure)
 
 
 def _close(referee: Referee, move: Move, fault: Failure) -> None:
-    if fault.rule not in (Rule.SHARING, Rule.NO_FALSE_WIN, Rule.LOCK_RELEASED):
+    if fault.rule not in (Rule.SHARING, Rule.NO_FALSE_WIN):
         referee.workarounds.closed_on(referee.model.layout)[referee.model.way(move)] = fault
 
 
