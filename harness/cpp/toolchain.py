@@ -56,7 +56,7 @@ class Toolchain:
         self.libraries = ["-Wl,--as-needed", "-lrt", "-ldl", "-pthread"]
         self.libraries += ["-lpanel", "-lncurses"] if self.has_curses else []
         # A game is started hundreds of times, and loading the C++ library is half of each start.
-        self.fast_linking = ["-static-libstdc++"]
+        self.fast_linking = ["-static-libstdc++", "-Wl,--build-id=none"]
         self.fast_linking += ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
 
     def command(self, named: str) -> list[str]:

@@ -10,6 +10,7 @@ import pytest
 
 from harness import Settings
 from harness.cpp import KIT, submission
+from harness.cpp.toolchain import Toolchain
 from harness.driver.direct import NoSandbox
 from harness.driver.host import User
 from harness.driver.machine import MachineError
@@ -234,6 +235,21 @@ def test_a_makefile_that_names_clang_gets_it(build):
     files = {"game.cpp": "#ifdef __clang__\n" + HELLO + "#endif"}
     files["Makefile"] = makefile("").replace("g++", "clang++")
     assert first_notices(build(COURSE | files)) == ["hello"]
+
+
+@pytest.mark.skipif(not shutil.which("clang++"), reason="needs clang")
+def test_cxx_chooses_the_compiler_for_the_kit_and_for_c_too(toolchain, tmp_path, monkeypatch):
+    monkeypatch.setenv("CXX", "clang++")
+    clang = Toolchain(tmp_path, toolchain.confinement)
+    files = COURSE | OTHERS["a helper in C"]
+    files["word.c"] = f"#ifdef __clang__\n{files['word.c']}\n#endif"
+    for name, more in {
+        "guessed": {},
+        "made": {"Makefile": makefile("word.o", "game: word.o")},
+    }.items():
+        source = str(write(tmp_path / name, files | more))
+        built = submission.prepare(source, clang, tmp_path / "out", Settings())
+        assert first_notices(built) == ["hello"]
 
 
 def test_the_courses_headers_compile_where_there_is_no_curses(toolchain, tmp_path):
