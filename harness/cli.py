@@ -3,7 +3,7 @@
 import argparse
 import os
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -38,17 +38,29 @@ def run(argv: Sequence[str]) -> int:
     reports = {k: Path(path) for k in FORMATS if (path := getattr(arguments, k)) is not None}
     inputs = [arguments.map, *arguments.load, *(source.path for source in sources)]
     output.check_paths(reports, filter(None, inputs))
-    shown: list[scheduler.Entry] = []
+    to_show: list[scheduler.Entry] = []
+    on_finish = to_show.append if arguments.show else lambda entry: None
     with terminal.progress_bar(max(len(sources), 1) * len(plan.checks)) as on_progress:
         if sources:
-            private = list(reports.values())
-            grades = _grade_sources(arguments, sources, plan, private, on_progress, shown)
+            finished = grade_sources(
+                sources,
+                plan,
+                jobs=arguments.jobs,
+                no_sandbox=NoSandbox() if arguments.no_sandbox else None,
+                private=reports.values(),
+                on_progress=on_progress,
+                on_finish=on_finish,
+            )
+            with closing(finished):
+                by_path = {source.path: grade for source, grade in finished}
+            grades = [by_path[source.path] for source in sources]
         else:
-            shown = [_run_program(arguments, plan, on_progress)]
-            grades = [shown[0].grade(plan)]
+            (entry,) = scheduler.run([_program(arguments, plan)], plan, arguments.jobs, on_progress)
+            on_finish(entry)
+            grades = [entry.grade(plan)]
 
     unwritten = _write(reports, grades, plan.settings.seed)
-    for entry in shown if arguments.show else []:
+    for entry in to_show:
         show.play({name: entry.outcomes[name] for name in plan.weights})
     terminal.show(grades, plan.settings.seed, details=arguments.details)
     if unwritten:
@@ -98,32 +110,8 @@ def _sources(arguments: argparse.Namespace) -> list[Source]:
     ]
 
 
-def _grade_sources(
-    arguments: argparse.Namespace,
-    sources: Sequence[Source],
-    plan: Plan,
-    private: Sequence[str | Path],
-    on_progress: Callable[[int], None],
-    shown: list[scheduler.Entry],
-) -> list[Grade]:
-    finished = grade_sources(
-        sources,
-        plan,
-        jobs=arguments.jobs,
-        no_sandbox=NoSandbox() if arguments.no_sandbox else None,
-        private=private,
-        on_progress=on_progress,
-        on_finish=shown.append if arguments.show else None,
-    )
-    with closing(finished):
-        grades = {source.path: grade for source, grade in finished}
-    return [grades[source.path] for source in sources]
-
-
-def _run_program(
-    arguments: argparse.Namespace, plan: Plan, on_progress: Callable[[int], None]
-) -> scheduler.Entry:
-    """Check the bundled game, or the one that --command names."""
+def _program(arguments: argparse.Namespace, plan: Plan) -> scheduler.Entry:
+    """The bundled game, or the one that --command names."""
     game, words = Game.bundled(), []
     if arguments.command is not None:
         game = Game.from_command(arguments.command, arguments.join_command)
@@ -134,9 +122,7 @@ def _run_program(
         machine.require_room_to_play()
     except MachineError as error:
         raise Refusal(str(error)) from None
-    entry = scheduler.Entry(game.name, lambda: game, options.repeat(arguments, words))
-    (entry,) = scheduler.run([entry], plan, arguments.jobs, on_progress)
-    return entry
+    return scheduler.Entry(game.name, lambda: game, options.repeat(arguments, words))
 
 
 def _write(reports: dict[str, Path], grades: Sequence[Grade], seed: int) -> list[str]:
