@@ -138,7 +138,8 @@ class Direct(Host):
                 child.close()
             for thing in self.listed() | self.made(used):
                 objects.remove(thing)
-        if self._submission and (taken := [thing for thing in used if self._was_taken(thing)]):
+            taken = list(filter(self._was_taken, used)) if self._submission else []
+        if taken:
             kind, name = min(taken)
             raise MachineError(
                 f"the game uses the {objects.NOUNS[kind]} {name}, which was on this machine "

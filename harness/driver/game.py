@@ -41,7 +41,6 @@ class Game:
     beside: tuple[str, ...] = ()  # programs and data files that it expects in its folder
     environment: Mapping[str, str] = field(default_factory=dict)
     confinement: Confinement | None = None  # None for a program that the grader has named
-    readable: tuple[Path, ...] = ()  # what a sandbox shows besides the program
     note: str = ""  # how it was built
     build_failure: Failure | None = None
 

@@ -101,8 +101,10 @@ class Link:
     def send(self, keys: bytes) -> None:
         # A game that has ended, or reads nothing, is found out by the read that follows.
         if self._keys in self._open:
-            with suppress(BrokenPipeError, BlockingIOError):
+            try:
                 os.write(self._keys, keys)
+            except (BrokenPipeError, BlockingIOError):
+                return
 
     def receive(self, *, alone: bool = True) -> Record | None:
         """The next record, or None once the game has ended. If `alone`, nothing may follow it."""

@@ -53,9 +53,10 @@ def in_use(process: Process, shm: Path = SHM) -> set[Object]:
     found = set()
     for link, target in process.descriptors().items():
         with suppress(OSError):
-            if Path(target).parent == SHM:
+            folder = os.path.dirname(target)
+            if folder == str(SHM):
                 inodes.add(os.stat(link).st_ino)
-            elif Path(target).parent == Path("/") and not os.path.exists(target):
+            elif folder == "/" and not target.endswith(" (deleted)") and not os.path.exists(target):
                 found.add(Object("mq", target))
     return found | {thing for inode, thing in listed(shm).items() if inode in inodes}
 

@@ -33,8 +33,7 @@ class Room:
         self._is_open = True
         self._host: Host
         if isinstance(game.confinement, Sandbox):
-            readable = [*map(Path, game.first[:1]), *game.readable]
-            self._host = game.confinement.for_room(readable, settings.megabytes)
+            self._host = game.confinement.for_room([Path(game.first[0])], settings.megabytes)
         else:
             self._host = Direct(self.name, settings.megabytes, game.confinement)
         self._shm = self._host.reach(SHM)

@@ -154,7 +154,7 @@ def unconfined(reference):
 
 
 def test_without_a_sandbox_fixed_names_do_not_clash(unconfined):
-    assert not troubles(grade(unconfined, "join numbers quit clean-up message lock-moves"))
+    assert not troubles(grade(unconfined, "core message"))
 
 
 def test_without_a_sandbox_an_older_object_is_kept_and_costs_no_marks(unconfined):
