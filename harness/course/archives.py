@@ -38,6 +38,7 @@ READ_ERRORS = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
 )
 CHUNK = 1 << 14
+LITTER_COUNTS = 0.25  # of a file, since even passing over it takes time
 
 
 class Unreadable(Exception):
@@ -77,9 +78,9 @@ class Allowance:
 
     most: int
     excess: str  # the message for going past it
-    used: int = 0
+    used: float = 0
 
-    def spend(self, amount: int = 1) -> None:
+    def spend(self, amount: float = 1) -> None:
         self.used += amount
         if self.used > self.most:
             raise Unreadable(self.excess)
@@ -177,6 +178,8 @@ def in_archive(file: File, stack: ExitStack, count: Allowance, room: Allowance) 
             if member.path.parts and not any(map(LITTER.fullmatch, member.path.parts)):
                 count.spend()
                 found.append(member)
+            else:
+                count.spend(LITTER_COUNTS)
     return found
 
 
