@@ -62,9 +62,10 @@ def placement(table: Table) -> None:
         _create(table, replace(CELL, gold=20), rule=None)
     if not table.thorough:
         return
-    with table.aside() as crowded:
+    # A game that never picks some squares would search these boards for ever, so wait less.
+    with table.aside(table.referee.grace) as crowded:
         crowded.attempt(lambda: _crowd_in(crowded))
-    with table.aside() as crowded:
+    with table.aside(table.referee.grace) as crowded:
         full = replace(CRANNY, gold=len(CRANNY.floor()) - 1)
         for _ in range(CROWDED_TRIES):
             crowded.attempt(lambda: _create(crowded, full))

@@ -202,7 +202,7 @@ def clean_up(table: Table) -> None:
     When no players are left, call shm_unlink and sem_unlink, and mq_unlink for each queue.
     """
 
-    def quit_in_turn(most: int, *, creator_first: bool, chat: bool = False) -> None:
+    def quit_in_turn(table: Table, most: int, *, creator_first: bool, chat: bool = False) -> None:
         players = table.gather(MINE, most, least=min(most, 2))
         if chat:
             for speaker, listener in [players[:2], players[1::-1]]:
@@ -228,9 +228,13 @@ def clean_up(table: Table) -> None:
     table.start(MINE).quit()
     expect_tidy(table, "The only player quit", restart=table.thorough)
     most = len(SEATS) if table.thorough else 2
-    if not table.attempt(partial(quit_in_turn, most, creator_first=False, chat=True)):
-        table.attempt(partial(quit_in_turn, most, creator_first=False))
-    table.attempt(partial(quit_in_turn, 2, creator_first=True))
+    with table.aside() as chatty:  # Broken chat may swallow a Q, and core does not judge chat.
+        chatted = chatty.attempt(
+            partial(quit_in_turn, chatty, most, creator_first=False, chat=True)
+        )
+    if not chatted:
+        table.attempt(partial(quit_in_turn, table, most, creator_first=False))
+    table.attempt(partial(quit_in_turn, table, 2, creator_first=True))
     table.attempt(partial(win, 1))
     if table.thorough:
         table.attempt(partial(win, 2))

@@ -91,6 +91,8 @@ class Player:
     def say(self, text: str, to: Player | None = None, *, rule: Rule | None = None) -> None:
         """Send a message to one player, or to all. If that breaks the game, it breaks `rule`."""
         typed = f"m{to.number}{text}\n" if to else f"b{text}\n"
+        if to and not self._referee.strict:
+            typed += str(to.number)  # Some games ask who it is for only after the text.
         keyboard.type_text(self._referee, self.seat, typed, rule)
         self._model.due.update({to.number} if to else self._model.seated - {self.number})
 

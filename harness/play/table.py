@@ -1,6 +1,7 @@
 """The table that a check plays at. It starts games and seats players for the referee to judge."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 from typing import Self
 
@@ -133,13 +134,13 @@ class Table:
         last = next((stop for stop in stops[::-1] if stop.cause), stops[0])
         raise Skip(str(last), last.cause)
 
-    def aside(self) -> "Table":
-        """Another table, for a map on which a sound game may fail to play. It waits only for the
-        grace, and what it learns of other rules is forgotten."""
+    def aside(self, timeout: float | None = None) -> "Table":
+        """Another table, for a scene that may lead a sound game astray. What it learns of other
+        rules is forgotten."""
         self.referee.close()  # A game with fixed names would join the one at this table.
-        hurried = replace(self.settings, timeout=self.referee.grace)
-        other = Table(self.game, hurried, self.referee.name, lambda rule: False, self.strict)
-        other.referee.workarounds.keys = self.referee.workarounds.keys
+        settings = replace(self.settings, timeout=timeout or self.settings.timeout)
+        other = Table(self.game, settings, self.referee.name, lambda rule: False, self.strict)
+        other.referee.workarounds = deepcopy(self.referee.workarounds)
         other.referee.film = self.referee.film
         return other
 

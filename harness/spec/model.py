@@ -68,7 +68,7 @@ class Model:
         self.winner: int | None = None
         self.creator: int | None = 1  # until they leave
         self.gold_was_found = False  # of either kind
-        self.refused: set[Way] = set()  # ways off the board that have rightly been refused
+        self.refused: set[Way] = set()  # ways into a wall or off the board that were refused
         # The classic rules let gold stay on show once found, and do not say what it is worth then.
         self.found: dict[int, int] = {}
         self.may_carry: set[int] = set()

@@ -12,7 +12,7 @@ HABITS = [
     "draws-first welcomes draws-twice draws-when-blocked draws-for-any-key gold-stays fool-stays"
     " map-before-player refuses-with-0 exits-with-1 random-device sleeps only-sets-a-flag",
     "zero-hides-gold waits-after-win refuses-on-screen unmaps reseeds seeds-engine daemon"
-    " a-win-ends-all",
+    " a-win-ends-all asks-for-text-first",
     "last-keeps-lock paints-in-a-thread fool-comes-back scolds locks-screen counts-seats",
 ]
 
@@ -93,6 +93,7 @@ FAULTS = [
     ("no-refresh", "live-redraw", "message"),
     ("one-message", "message broadcast", "live-redraw"),
     ("whisper-to-all", "message", "broadcast message-text"),
+    ("offers-only-5", "message", "quit clean-up broadcast"),
     ("broadcast-to-one", "broadcast", "message"),
     ("leaves-out-5", "message broadcast win-announced", "message-text"),
     ("formats-messages", "message-text", "message"),

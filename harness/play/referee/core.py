@@ -169,7 +169,9 @@ class Referee:
         """Press a key without judging what follows. Returns None if the game has ended."""
         with self.blaming(rule):
             seat.link.send(self.workarounds.keys.get(key, key).encode())
-            return seat.link.receive(alone=False)
+            record = seat.link.receive(alone=False)
+        seat.shows_stale_screen()  # That is no fault of the player's next move.
+        return record
 
     def expect_survivors(self, deed: str, rule: Rule | None) -> None:
         """Blame this rule if what was just done has ended the game of anyone who is seated."""
@@ -234,7 +236,9 @@ class Referee:
             self.report(fault)
         if board is None:
             events.forget_changes()
-        elif not events.account_for(checksum(self.model.board), checksum(board)):
+            return
+        is_guarded = events.account_for(checksum(self.model.board), checksum(board))
+        if not is_guarded and rule not in self.noted:
             self.report(locks.unguarded(self._tell(deed), events, rule))
 
     def _tell(self, deed: str | Move) -> str:

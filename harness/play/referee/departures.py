@@ -66,6 +66,7 @@ def win(referee: Referee, seat: Seat, move: Move, *, answered: bool) -> None:
     # A win is both a move and a departure.
     rule = Rule.LOCK_MOVES if early or Rule.LOCK_MOVES in referee.noted else Rule.LOCK_SEATS
     referee.judge_locks(link, deed, board if board and model.allows(move, board) else None, rule)
+    referee.watches_locks = False  # The news may reach the others while they hold the semaphore.
     if silent:
         referee.report(Failure(f"{deed}, and no notice was posted.", Rule.WIN, fatal=False))
     if fault:

@@ -30,13 +30,16 @@ def press(referee: Referee, seat: Seat, key: str) -> None:
     step = Step(seat.number, key, move.source, move.kind in PLAIN)
     if key != "." or steps[-1] != step:  # a long wait is listed as one look
         steps.append(step)
+    is_risky = move.kind in RISKY and not referee.strict
+    if move.kind is Kind.WALL and model.way(move) in model.refused:
+        is_risky = False
     record = _ask(referee, seat, move)
     if move.kind is Kind.WIN and not (record and referee.strict):
         departures.win(referee, seat, move, answered=record is not None)
         return
     if record is None:
         _ended(referee, seat, move)
-    elif _judge(referee, seat, move, record) and move.kind in RISKY and not referee.strict:
+    elif _judge(referee, seat, move, record) and is_risky:
         idle = model.plan(seat.number, ".")
         if _ask(referee, seat, idle) is None:
             _ended(referee, seat, move)
@@ -130,11 +133,11 @@ def _judge(referee: Referee, seat: Seat, move: Move, record: Record) -> bool:
     stale = seat.shows_stale_screen()
     alone = not referee.joins
     wrong = list(moves.classic_counters(model, made, seat.judged, record, alone=alone, stale=stale))
-    if any(each.rule is Rule.DRAW for each in wrong) and _draws_later(referee, seat):
+    if wrong and any(each.rule is Rule.DRAW for each in wrong) and _draws_later(referee, seat):
         wrong = [each for each in wrong if each.rule is not Rule.DRAW]
     for each in wrong:
         referee.report(each)
-    if move.kind is Kind.EDGE and not wrong:
+    if move.kind in (Kind.EDGE, Kind.WALL) and not wrong:
         model.refused.add(model.way(move))
     model.commit(made, record.board)
     if fault:
@@ -190,6 +193,7 @@ def type_text(referee: Referee, seat: Seat, text: str, rule: Rule | None = None)
     referee.script.steps.append(Step(seat.number, ascii(text)))
     with referee.blaming(rule, deed):
         records = [seat.link.ask(bytes([byte])) for byte in text.encode()]
+    seat.shows_stale_screen()  # That is no fault of the player's next move.
     referee.record(f"{deed}.", seat.link)
     referee.expect_survivors(deed, rule)
     for record in records:

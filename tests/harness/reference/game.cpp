@@ -279,8 +279,10 @@ void go(int key) {
 }
 
 void chat(int key) {
-  unsigned mask = key == 'b' ? G_ANYP : view->getPlayer(others());
-  const std::string text = view->getMessage();
+  std::string text = has("asks-for-text-first") ? view->getMessage() : "";
+  const unsigned offered = has("offers-only-5") ? G_PLR4 : others();
+  unsigned mask = key == 'b' ? G_ANYP : view->getPlayer(offered);
+  if (!has("asks-for-text-first")) text = view->getMessage();
   has_chatted = true;
   if (key == 'm' && has("whisper-to-all")) mask = G_ANYP;
   if (key == 'b' && has("broadcast-to-one")) mask = G_PLR0;
