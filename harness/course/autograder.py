@@ -17,7 +17,7 @@ from harness.course.archives import Allowance, Unreadable
 from harness.course.pages import one_line
 from harness.course.rubric import Rubric
 from harness.driver.direct import NoSandbox
-from harness.driver.host import User
+from harness.driver.rights import User
 from harness.grading.batch import Source, grade_sources
 from harness.grading.results import Grade
 from harness.report.files import as_gradescope

@@ -1,6 +1,5 @@
 """Programs that run on this machine as it is, by plain fork and exec."""
 
-import ctypes
 import fcntl
 import os
 import resource
@@ -16,14 +15,12 @@ from typing import NoReturn
 
 from harness.driver import machine, objects, procfs
 from harness.driver.clock import wait_until
-from harness.driver.host import PLAIN_ENVIRONMENT, Child, Host, User, limits
+from harness.driver.host import PLAIN_ENVIRONMENT, Child, Host, limits
 from harness.driver.machine import MachineError
 from harness.driver.procfs import Process
+from harness.driver.rights import User, adopt_orphans, when_orphaned
 from harness.driver.signals import INTERRUPTS, uninterrupted
 from harness.spec.protocol import Object
-
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
-LIBC = ctypes.CDLL(None)
 
 
 @dataclass(frozen=True)
@@ -81,7 +78,7 @@ class Direct(Host):
         return path
 
     def process(self, pid: int) -> Process:
-        return Process(pid)
+        return Process(pid, owner=self.user)
 
     def processes(self) -> list[Process]:
         newer = procfs.pids() - self._strangers
@@ -89,7 +86,7 @@ class Direct(Host):
         for process in map(Process, newer - self._ours):
             if self._is_ours(process):
                 self._ours.add(process.pid)
-        return [Process(pid) for pid in sorted(self._ours)]
+        return [self.process(pid) for pid in sorted(self._ours)]
 
     def _is_ours(self, process: Process) -> bool:
         return (
@@ -242,17 +239,10 @@ def _become(
         os._exit(127)
 
 
-def when_orphaned(number: int) -> None:
-    """On Linux, have this signal sent to this process when its parent ends, however it does."""
-    if sys.platform == "linux":
-        LIBC.prctl(PR_SET_PDEATHSIG, number, 0, 0, 0)
-
-
 @contextmanager
 def adopting_orphans() -> Iterator[None]:
     """On Linux, inherit what this process's children abandon; at the end, kill and reap it all."""
-    if sys.platform == "linux":
-        LIBC.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans()
     try:
         yield
     finally:

@@ -10,10 +10,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from harness.driver.machine import FILE_MEGABYTES, MEGABYTE
 from harness.driver.procfs import Process
+from harness.driver.rights import User
 from harness.spec.protocol import Object
 from harness.spec.text import printable
 
@@ -22,11 +22,6 @@ MOST_DESCRIPTORS = 1024  # A daemon closes every one that it might have, so more
 MOST_PROCESSES = 64
 SPARE_TASKS = 1000
 PLAIN_ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "TERM": "xterm"}
-
-
-class User(NamedTuple):
-    uid: int
-    gid: int
 
 
 def limits(megabytes: int) -> dict[int, int]:

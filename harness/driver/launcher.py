@@ -25,9 +25,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.driver import objects, procfs
-from harness.driver.host import PLAIN_ENVIRONMENT, Child, Host, User, limits
+from harness.driver.host import PLAIN_ENVIRONMENT, Child, Host, limits
 from harness.driver.machine import SHM, MachineError, Shortage
 from harness.driver.procfs import Process
+from harness.driver.rights import User
 from harness.driver.signals import uninterrupted
 from harness.spec.protocol import Object
 
@@ -134,7 +135,7 @@ class Sandboxed(Host):
         return Path(f"{self._root_path}{path}")
 
     def process(self, pid: int) -> Process:
-        return Process(pid, self._proc)
+        return Process(pid, self._proc, self.user)
 
     def processes(self) -> list[Process]:
         return [self.process(pid) for pid in sorted(procfs.pids(self._proc) - {LAUNCHER_PID})]

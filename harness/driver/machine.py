@@ -4,6 +4,7 @@ import fcntl
 import os
 import resource
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -40,18 +41,19 @@ def require_limits(megabytes: int) -> None:
     for name, option, least, what in needs:
         if (which := getattr(resource, name, None)) is None:
             continue
-        hard = resource.getrlimit(which)[1]
-        for soft in (hard, least):  # macOS refuses an unlimited number of open files.
+        soft, hard = resource.getrlimit(which)
+        # The least comes first, since macOS refuses to allow any number of open files.
+        for wanted in [least, hard] if 0 <= soft < least else [hard]:
             with suppress(ValueError, OSError):
-                if 0 <= resource.getrlimit(which)[0] != hard:
-                    resource.setrlimit(which, (max(soft, resource.getrlimit(which)[0]), hard))
+                resource.setrlimit(which, (wanted, hard))
         if 0 <= resource.getrlimit(which)[0] < least:
             raise MachineError(f"a game needs {what}, which `ulimit {option}` forbids; raise it")
 
 
 def most_workers() -> int:
     """The harness keeps a descriptor open for each."""
-    return os.sysconf("SC_OPEN_MAX") // 2
+    descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if descriptors == resource.RLIM_INFINITY else descriptors // 2
 
 
 def require_space(folder: Path, megabytes: int = LEAST_FREE_MEGABYTES) -> None:

@@ -49,15 +49,14 @@ def listed(shm: Path = SHM) -> dict[int, Object]:
 def in_use(process: Process, shm: Path = SHM) -> set[Object]:
     """What a process has open or mapped, as far as /proc tells."""
     # Names would not do for mappings: a semaphore's maker maps it under a temporary one.
-    inodes = process.mapped(f"{SHM}/")
+    inodes: set[int | None] = {*process.mapped(f"{SHM}/")}
     found = set()
-    for link, target in process.descriptors().items():
-        with suppress(OSError):
-            folder = os.path.dirname(target)
-            if folder == str(SHM):
-                inodes.add(os.stat(link).st_ino)
-            elif folder == "/" and not target.endswith(" (deleted)") and not os.path.exists(target):
-                found.add(Object("mq", target))
+    for descriptor, target in process.descriptors().items():
+        folder = os.path.dirname(target)
+        if folder == str(SHM):
+            inodes.add(process.inode_of(descriptor))
+        elif folder == "/" and not target.endswith(" (deleted)") and not os.path.exists(target):
+            found.add(Object("mq", target))
     return found | {thing for inode, thing in listed(shm).items() if inode in inodes}
 
 

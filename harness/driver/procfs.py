@@ -4,10 +4,14 @@ import mmap
 import os
 import platform
 import signal
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from harness.driver.rights import User, acting_as
+
+T = TypeVar("T")
 EXISTS = os.path.exists("/proc/self")
 
 # The system calls in which a thread can sleep until another wakes it, by their numbers on x86-64
@@ -62,27 +66,27 @@ class Thread(NamedTuple):
 class Process:
     pid: int
     proc: str = "/proc"  # A sandbox has its own, and its own pids.
+    owner: User | None = None  # if that is not the harness's own user
 
     def read(self, name: str) -> bytes:
         """One of its files; empty if it has gone, or is not ours to see."""
-        try:
-            file = os.open(f"{self.proc}/{self.pid}/{name}", os.O_RDONLY)
-            try:
-                content = os.read(file, PAGE)
-                # Linux gives out a long file in parts, each more than half a page.
-                while len(content) > PAGE // 2 and (more := os.read(file, 16 * PAGE)):
-                    content += more
-                return content
-            finally:
-                os.close(file)
-        except (FileNotFoundError, ProcessLookupError, PermissionError):
-            return b""
+        return self._get(_read_file, name) or b""
 
     def _list(self, name: str) -> list[str]:
+        return self._get(os.listdir, name) or []
+
+    def _get(self, function: Callable[[str], T], name: str) -> T | None:
+        path = f"{self.proc}/{self.pid}/{name}"
         try:
-            return os.listdir(f"{self.proc}/{self.pid}/{name}")
-        except (FileNotFoundError, ProcessLookupError, PermissionError):
-            return []
+            return function(path)
+        except (FileNotFoundError, ProcessLookupError):
+            return None
+        except PermissionError:
+            # In a container even root may not look into another user's process, but its owner may.
+            if self.owner:
+                with acting_as(self.owner), suppress(OSError):
+                    return function(path)
+            return None
 
     def _statistic(self, *columns: int) -> int:
         """The sum of these columns of `stat`, numbered as in proc(5)."""
@@ -116,14 +120,14 @@ class Process:
         lines = self.read("maps").splitlines()
         return {int(line.split()[4]) for line in lines if f" {prefix}".encode() in line}
 
-    def descriptors(self) -> dict[str, str]:
-        """The path of each descriptor's link, and what it leads to."""
-        found = {}
-        for number in self._list("fd"):
-            link = f"{self.proc}/{self.pid}/fd/{number}"
-            with suppress(OSError):
-                found[link] = os.readlink(link)
-        return found
+    def descriptors(self) -> dict[int, str]:
+        """What each of its descriptors leads to, by number."""
+        targets = {number: self._get(os.readlink, f"fd/{number}") for number in self._list("fd")}
+        return {int(number): target for number, target in targets.items() if target}
+
+    def inode_of(self, descriptor: int) -> int | None:
+        status = self._get(os.stat, f"fd/{descriptor}")
+        return status.st_ino if status else None
 
     def thread(self, thread_id: int) -> "Process":
         """One of its threads, which has the same files."""
@@ -152,6 +156,18 @@ class Process:
             return True
         limit = int(arguments[place], 16)
         return limit & MINUS_ONE == MINUS_ONE if name == "poll" else limit == 0
+
+
+def _read_file(path: str) -> bytes:
+    file = os.open(path, os.O_RDONLY)
+    try:
+        content = os.read(file, PAGE)
+        # Linux gives out a long file in parts, each more than half a page.
+        while len(content) > PAGE // 2 and (more := os.read(file, 16 * PAGE)):
+            content += more
+        return content
+    finally:
+        os.close(file)
 
 
 def _field(status: bytes, name: bytes) -> bytes:

@@ -15,9 +15,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.driver.host import User
 from harness.driver.launcher import QUEUES, SOURCE, Sandboxed
 from harness.driver.machine import MEGABYTE, SHM, MachineError, Shortage
+from harness.driver.rights import User
 from harness.spec.failure import Refusal
 
 # The folders that make up an installation of programs, under / and /usr or wherever a compiler is.

@@ -16,8 +16,9 @@ from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, NoReturn, Self
 
 from harness.driver.clock import wait_until
-from harness.driver.direct import adopting_orphans, when_orphaned
+from harness.driver.direct import adopting_orphans
 from harness.driver.machine import MachineError
+from harness.driver.rights import when_orphaned
 from harness.driver.signals import Interrupted, stop_on_signals, uninterrupted
 from harness.grading import mistakes
 

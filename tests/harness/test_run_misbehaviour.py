@@ -68,7 +68,7 @@ def test_a_player_has_only_its_own_descriptors_and_process_group(reference):
         table.start(MINE)
         pid = table.join().link.child.pid
         (process,) = [each for each in table.room.processes() if each.pid == pid]
-        fds = {int(os.path.basename(link)): to for link, to in process.descriptors().items()}
+        fds = process.descriptors()
         assert process.session() == pid
     assert sorted(fd for fd in fds if fds[fd].startswith("pipe:")) == [3, 4, 5]
     assert [fd for fd in fds if fds[fd] == os.devnull] == [0]

@@ -229,6 +229,23 @@ def test_without_a_sandbox_a_game_can_run_as_another_user(monkeypatch, open_room
     assert say(room).split() == [str(NOBODY.uid), str(NOBODY.gid), "mine", "mymap.txt"]
 
 
+STUCK_AS_NOBODY = """
+from harness import Game, Settings, Table
+from harness.driver.direct import NoSandbox
+from harness.driver.sandbox import NOBODY
+command = ("/bin/sh", "-c", "read key <&3")
+game = Game("", command, command, confinement=NoSandbox(NOBODY))
+with Table(game, Settings(timeout=20)) as table:
+    table.start("1\\n   ")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.getuid() != 0, reason="needs root on Linux")
+def test_another_users_game_is_seen_to_be_stuck_by_a_root_who_may_not_trace():
+    argv = ["setpriv", "--bounding-set=-sys_ptrace", sys.executable, "-c", STUCK_AS_NOBODY]
+    assert "nothing to wake it" in subprocess.run(argv, capture_output=True, text=True).stderr
+
+
 @pytest.mark.parametrize(
     ("stand_in", "advice"),
     [

@@ -12,8 +12,8 @@ from harness import Settings
 from harness.cpp import KIT, submission
 from harness.cpp.toolchain import Toolchain
 from harness.driver.direct import NoSandbox
-from harness.driver.host import User
 from harness.driver.machine import MachineError
+from harness.driver.rights import User
 from harness.grading.batch import open_toolchain
 from tests.harness.cpp.support import COURSE, MAP_CPP, MAP_H, first_notices, game, write
 
