@@ -4,7 +4,8 @@
 
     sources     reads the folder, and finds the game in it
     makefile    learns how the student builds it; `recipe` guesses where there is no Makefile
-    build       compiles a scratch copy, with `toolchain` and `precompiled`
+    build       tries each recipe in turn
+    workspace   compiles and links one, with `toolchain` and `precompiled`
     course_map  puts the kit in place of the course's Map and Screen
     startup     finds the arguments and files that the game needs
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from harness.checks.layouts import MINE
-from harness.cpp.build import Build, BuildError
+from harness.cpp.build import Build
 from harness.cpp.sources import Sources, is_unit
 from harness.cpp.startup import Startup
 from harness.cpp.toolchain import Toolchain
+from harness.cpp.workspace import BuildError
 from harness.driver.game import MAP_NAME, Game, Settings
 from harness.driver.machine import MachineError
 from harness.play.probe import Rating, rate

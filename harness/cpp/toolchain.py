@@ -48,22 +48,26 @@ class Toolchain:
         probe = self._ask(ZEROED_VARIABLES, "-fsyntax-only", "-xc++", os.devnull)
         self._options = [ZEROED_VARIABLES] if probe.status == 0 else []
 
-        kit = self._build_kit()
-        wrapped = sorted(set(re.findall(rb"__wrap_(\w+)", kit.read_bytes())))
-        # The kit comes first, so that its Screen is the one that counts. Without position
-        # independence, the addresses in a crash are those that addr2line knows.
-        self.kit = [str(kit), "-no-pie", *(f"-Wl,--wrap={name.decode()}" for name in wrapped)]
-        self.libraries = ["-Wl,--as-needed", "-lrt", "-ldl", "-pthread"]
-        self.libraries += ["-lpanel", "-lncurses"] if self.has_curses else []
+        self._libraries = ["-Wl,--as-needed", "-lrt", "-ldl", "-pthread"]
+        self._libraries += ["-lpanel", "-lncurses"] if self.has_curses else []
         # A game is started hundreds of times, and loading the C++ library is half of each start.
         self.fast_linking = ["-static-libstdc++", "-Wl,--build-id=none"]
         self.fast_linking += ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
+        self._kit = self.folder / "kit.o"
+        self._provide_kit()
 
-    def command(self, named: str) -> list[str]:
+    def compile_command(self, named: str) -> list[str]:
         """The compiler for a file that a Makefile gives to the one `named`. $CXX overrides it."""
         wants_clang = named.startswith("clang") and not self._is_chosen and shutil.which("clang++")
         compiler = ["clang++"] if wants_clang else [*self.compiler, *self._options]
         return [*compiler, "-w", "-g1", "-pipe", "-pthread"]
+
+    def link_command(self, inputs: Sequence[str], program: Path) -> list[str]:
+        # The kit comes first, so that its Screen is the one that counts. Without position
+        # independence, the addresses in a crash are those that addr2line knows.
+        wrapped = sorted(set(re.findall(rb"__wrap_(\w+)", self._kit.read_bytes())))
+        kit = [str(self._kit), "-no-pie", *(f"-Wl,--wrap={name.decode()}" for name in wrapped)]
+        return [*self.compiler, *kit, *inputs, *self._libraries, "-o", str(program)]
 
     def has_library(self, name: str) -> bool:
         files = (self._ask(f"-print-file-name=lib{name}{suffix}") for suffix in (".so", ".a"))
@@ -97,26 +101,28 @@ class Toolchain:
     def _ask(self, *arguments: str) -> Finished:
         return self.run([*self.compiler, *arguments], self.folder)
 
-    def _build_kit(self) -> Path:
+    def _provide_kit(self) -> None:
         """The kit and the shim as one object. It is kept in the user's cache for the next run."""
-        kit = self.folder / "kit.o"
         digest = hashlib.sha256(repr((self.compiler, self.version, platform.libc_ver())).encode())
         for path in sorted([*KIT.rglob("*.*"), *SHIM.rglob("*.*")]):
             digest.update(path.read_bytes())
         cached = platformdirs.user_cache_path("goldchase") / f"kit-{digest.hexdigest()[:24]}.o"
         with suppress(OSError):
-            return Path(shutil.copyfile(cached, kit))
+            shutil.copyfile(cached, self._kit)
+            if self._try_linking().status == 0:
+                return
 
+        self._kit.unlink(missing_ok=True)
         unit = str(SHIM / "all.cpp")
-        done = self._ask("-O1", "-std=gnu++17", f"-I{KIT}", "-c", unit, "-o", str(kit))
-        if done.status:
+        done = self._ask("-O1", "-std=gnu++17", f"-I{KIT}", "-c", unit, "-o", str(self._kit))
+        if done.status or (done := self._try_linking()).status:
             cause = next((line for line in done.output.split("\n") if "error" in line), "")
             raise Refusal(f"{self.compiler[0]} cannot build the kit; it needs C++17: {cause}")
-        partial = cached.with_suffix(f".{os.getpid()}")
-        with suppress(OSError):  # The cache only saves time.
+        with suppress(OSError):  # The cache only saves time, and a damaged copy is found out above.
             cached.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                os.replace(shutil.copyfile(kit, partial), cached)
-            finally:
-                partial.unlink(missing_ok=True)
-        return kit
+            shutil.copyfile(self._kit, cached)
+
+    def _try_linking(self) -> Finished:
+        """If the kit does not link by itself, no student may be blamed for a failure to link."""
+        inputs = ["-Wl,--defsym=main=__wrap_fork"]  # Any function of the kit will do as main.
+        return self.run(self.link_command(inputs, self.folder / "trial"), self.folder)

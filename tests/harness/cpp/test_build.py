@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from pathlib import PurePosixPath as Link
 
+import platformdirs
 import pytest
 
 from harness import Settings
@@ -217,7 +218,7 @@ def test_a_broken_game_is_not_passed_over_for_a_scratch_file(build):
 @pytest.mark.parametrize(
     ("files", "words"),
     [
-        ({"game.cpp": CALLS}, "undefined reference to `word()'"),
+        ({"game.cpp": CALLS, "notes.cpp": "to do"}, "undefined reference to `word()'"),
         ({"game.cpp": CALLS, "word.cpp": WORD + " broken"}, "word.cpp:1:"),
     ],
 )
@@ -250,6 +251,16 @@ def test_cxx_chooses_the_compiler_for_the_kit_and_for_c_too(toolchain, tmp_path,
         source = str(write(tmp_path / name, files | more))
         built = submission.prepare(source, clang, tmp_path / "out", Settings())
         assert first_notices(built) == ["hello"]
+
+
+def test_a_damaged_kit_in_the_cache_is_built_again(toolchain, tmp_path, monkeypatch):
+    shutil.copytree(platformdirs.user_cache_path("goldchase"), tmp_path / "goldchase")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    for cached in (tmp_path / "goldchase").iterdir():
+        os.truncate(cached, 5000)
+    source = str(write(tmp_path / "hand in", COURSE | {"game.cpp": HELLO}))
+    again = Toolchain(tmp_path, toolchain.confinement)
+    assert not submission.prepare(source, again, tmp_path / "out", Settings()).build_failure
 
 
 def test_the_courses_headers_compile_where_there_is_no_curses(toolchain, tmp_path):
