@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from harness.driver import machine, objects, procfs
+from harness.driver import machine, objects, procfs, sysv
 from harness.driver.clock import wait_until
 from harness.driver.host import PLAIN_ENVIRONMENT, Child, Host, limits
 from harness.driver.machine import MachineError
@@ -45,6 +45,7 @@ class Direct(Host):
         self.sealed = submission is not None
         self._children: list[DirectChild] = []
         self._ours: set[int] = set()
+        self._ever_ours: set[int] = set()
         self._owned_uid = self.user.uid if self.user and folder is None else None
         with ExitStack() as undo:
             if self.user or (submission and folder is None):
@@ -61,6 +62,7 @@ class Direct(Host):
                 os.chown(folder, *self.user)
             self.folder = folder
             self._older_objects = set(objects.listed().values())
+            self._older_sysv = sysv.listed().keys()
             self._strangers = procfs.pids()
             self._undo = undo.pop_all()
 
@@ -86,6 +88,7 @@ class Direct(Host):
         for process in map(Process, newer - self._ours):
             if self._is_ours(process):
                 self._ours.add(process.pid)
+        self._ever_ours |= self._ours
         return [self.process(pid) for pid in sorted(self._ours)]
 
     def _is_ours(self, process: Process) -> bool:
@@ -130,7 +133,9 @@ class Direct(Host):
 
     def close(self, used: set[Object]) -> None:
         with self._undo:
+            pids = {child.pid for child in self._children if child.pid} | self._ever_ours
             self.stop()
+            sysv.remove_new(self._older_sysv, pids)
             for child in self._children:
                 child.close()
             for thing in self.listed() | self.made(used):

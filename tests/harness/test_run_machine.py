@@ -20,7 +20,7 @@ import pytest
 from harness import Game, Settings
 from harness.checks.registry import select
 from harness.cpp import submission
-from harness.driver import objects, tools
+from harness.driver import objects, sysv, tools
 from harness.driver.clock import wait_until
 from harness.driver.direct import NoSandbox
 from harness.driver.machine import Shortage
@@ -182,6 +182,23 @@ def test_only_the_objects_that_a_game_made_are_removed(tmp_path):
         queue.unlink()
     assert (tmp_path / "older").exists()
     assert not (tmp_path / "newer").exists() or not objects.file_born(str(tmp_path))
+
+
+def test_system_v_objects_are_removed_if_the_game_made_them():
+    bystander = sysv.LIBC.shmget(0, 1, 0o600)
+    code = f"""import ctypes
+c = ctypes.CDLL(None)
+c.shmat({bystander}, None, 0)
+print(c.shmget(0, 1, 0o600), sem := c.semget(0, 1, 0o600), msg := c.msgget(0, 0o600))
+c.semctl(sem, 0, 16, 1), c.msgsnd(msg, bytes([1] * 9), 1, 0)"""
+    command = (sys.executable, "-c", code)
+    try:
+        numbers = grade(Game("sysv", command, command), "start")["start"].output.split()
+        assert ("shm", bystander) in sysv.listed()
+    finally:
+        sysv.LIBC.shmctl(bystander, sysv.IPC_RMID, None)
+    made = set(zip(["shm", "sem", "msg"], map(int, numbers), strict=True))
+    assert min(number for _, number in made) >= 0 and not made & sysv.listed().keys()
 
 
 # ---- however the harness ends ----
