@@ -21,6 +21,8 @@ DUELS = {
     "normal against easy": ["normal", "easy"],
     "a model beginner against easy": [BEGINNER, "easy"],
 }
+CLEAR_CUT = ("hard against normal", "normal against easy", "a model beginner against easy")
+"""These are so far from even that fewer rounds will do."""
 
 # The targets, for two players.
 BETTER_START, FINDER, STEAL, SECONDS = (0, 0.55), (0.55, 0.75), (0.35, 0.60), (8, 30)
@@ -30,7 +32,11 @@ THINKING = (0.60, 1)
 def measure(options: argparse.Namespace) -> Iterator[Row]:
     """The time in each row is that of the median round."""
     rounds = 100 if options.quick else 1000
-    jobs = [(task, name, rounds) for task in (*EQUALS, *DUELS) for name in MAPS]
+    jobs = [
+        (task, name, rounds // 5 if task in CLEAR_CUT else rounds)
+        for task in (*EQUALS, *DUELS)
+        for name in MAPS
+    ]
     with ProcessPoolExecutor() as pool:
         yield from pool.map(row, *zip(*jobs, strict=True))
 

@@ -27,7 +27,7 @@ RUN_UP = 15
 _MEASURABLE_FLOOR = 10_000
 """A larger map takes too long to measure, so there the players start side by side."""
 _MEASURED_PIECES = 24
-_STARTS_TRIED, _SETS_TRIED = 40, 150
+_STARTS_TRIED, _SETS_TRIED = 60, 250
 
 
 class _Start(NamedTuple):

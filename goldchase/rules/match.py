@@ -20,7 +20,7 @@ from goldchase.state import EVERYONE, NOBODY, Match, Notice, Occupant, State, St
 # All in seconds.
 STEP = 1 / 12
 CARRIER_STEP = STEP / 0.6
-STUN = 2.5
+STUN = 2.0
 COUNTDOWN = 3.0
 RESULT = 3.5
 """How long a round's result is shown."""
