@@ -13,7 +13,7 @@ from tests.support.pty import Pty
 from tests.support.rooms import status_of, walk
 from tests.support.seeded import Script
 
-SEED = 3
+SEED = 7
 WIDTH, HEIGHT, MARGIN = 9, 19, 12
 PAPER, INK = "#16181d", "#d8dadf"
 NAMED = {
@@ -108,6 +108,7 @@ def goldchase() -> None:
         for winner in (2, 1, 3, 2):
             win(winner)
         bob.send("bone more and the match is mine\r")
+        bob.expect("You to all")
         play(1, script.take_fools_gold(1))
         play(1, script.walk(1, script.status.gold, most=5))
         ann.expect("lies")

@@ -51,8 +51,8 @@ SKILLS = {
     "easy": Skill(
         react=(0.9, 1.6),
         flee=(2.0, 3.0),
-        think=(1.6, 2.6),
-        turn=(0.4, 0.9),
+        think=(1.4, 2.2),
+        turn=(0.35, 0.75),
         free_step=(0.2, 0.36),
         reads_clues=False,
         cuts_off=False,

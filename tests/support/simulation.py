@@ -13,8 +13,9 @@ from tests.support.seeded import Script
 
 NEAREST_FIRST = SKILLS["hard"]._replace(reads_clues=False, cuts_off=False, plans=False)
 """As quick as a hard bot, but it walks to the nearest `$`, carrier or exit without thinking."""
-BEGINNER = NEAREST_FIRST._replace(react=(0.8, 1.4), flee=(1, 2), think=(1, 2), turn=(0.3, 0.6))
-"""A guess at somebody's first match: no thinking, and half a second lost at each corner."""
+BEGINNER = SKILLS["easy"]._replace(reads_clues=True, flee=(1, 2))
+"""A guess at somebody's first match. They are about as slow as an easy bot, but the screen shows
+them which pieces are ruled out."""
 
 
 class PaperBot:
