@@ -22,6 +22,7 @@ from harness.spec.failure import Refusal
 
 # The folders that make up an installation of programs, under / and /usr or wherever a compiler is.
 INSTALLED = ["bin", "include", "lib", "lib64", "libexec"]
+COMPILERS = ["gcc", "clang"]
 SYSTEM = [
     *(Path(top, name) for top in ("/", "/usr", "/usr/local") for name in INSTALLED),
     *(Path("/usr/share", name) for name in ("terminfo", "zoneinfo")),
@@ -151,7 +152,10 @@ class Sandbox:
         frozen = [Path("/"), Path("/dev"), *filter(Path.is_dir, self._hidden)]
         # A folder is mounted before what lies in it, so that the more particular wish holds.
         for path in sorted([*shown, *self._hidden]):
-            if path in shown:
+            if path in shown and path.is_symlink() and path.is_file():
+                # A compiler finds its own files by following the link.
+                options += ["--dir", str(path.parent), "--symlink", str(path.resolve()), str(path)]
+            elif path in shown:
                 options += _bind(shown[path], path)
             elif path in frozen:
                 options += ["--tmpfs", str(path)]
@@ -203,10 +207,11 @@ def _installation(program: Path) -> list[Path]:
     for path in {program, program.resolve()}:
         if any(map(path.is_relative_to, SYSTEM)):
             continue
-        needed.append(path)
-        top = path.parents[1] if path.parent.name == "bin" else None
-        if top and ((top / "lib/gcc").is_dir() or (top / "lib/clang").is_dir()):
+        top = path.parent.parent
+        if path.parent.name == "bin" and any((top / "lib" / kind).is_dir() for kind in COMPILERS):
             needed += [*(top / name for name in INSTALLED), *top.glob("*-linux-*")]
+        else:
+            needed.append(path)
     return [path for path in needed if path.exists()]
 
 

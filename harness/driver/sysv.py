@@ -11,7 +11,7 @@ IPC_RMID, GETPID = 0, 11
 
 def listed() -> dict[tuple[str, int], dict[str, str]]:
     """Each object's row of /proc/sysvipc, by its kind and number. Empty where there is no /proc."""
-    found = {}
+    found: dict[tuple[str, int], dict[str, str]] = {}
     for kind in ("shm", "sem", "msg"):
         with suppress(FileNotFoundError):
             headings, *rows = map(str.split, Path("/proc/sysvipc", kind).read_text().splitlines())

@@ -279,3 +279,13 @@ def test_the_pytest_plugin_confines_a_game_too(toolchain, tmp_path):
     argv = [sys.executable, "-m", "pytest", "-p", "harness.pytest_plugin", "--game-source=."]
     done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True)
     assert "before making a Map" in done.stdout and (tmp_path / "kept").exists()
+
+
+def test_a_compiler_elsewhere_brings_its_own_folders_and_no_more(toolchain, tmp_path):
+    for folder in ["opt/bin", "opt/lib/gcc", "opt/private", "links", "build"]:
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "opt/bin/cc-1").write_text('#!/bin/sh\nls "$(dirname "$(realpath "$0")")/.."')
+    (tmp_path / "opt/bin/cc-1").chmod(0o755)
+    for link in (tmp_path / "opt/bin/cc", tmp_path / "links/cc"):
+        link.symlink_to(tmp_path / "opt/bin/cc-1")
+        assert tools.run([str(link)], tmp_path / "build", toolchain.confinement) == (0, "bin\nlib")
