@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -62,12 +62,15 @@ class Sources:
         self.makefile_text = cache(self._makefile_text)
 
     @classmethod
-    def read(cls, folder: Path) -> "Sources":
-        """Every source, header and Makefile, and as many other files as the limits allow."""
+    def read(cls, folder: Path, private: Collection[Path] = ()) -> "Sources":
+        """Every source, header and Makefile, and as many other files as the limits allow.
+
+        `private` holds the real paths of files and folders that are not the student's to see.
+        """
         sources = cls({})
         top = folder.resolve()
         texts, others = [], []
-        for count, (name, path) in enumerate(sources._walk(top, PurePosixPath(), [top])):
+        for count, (name, path) in enumerate(sources._walk(PurePosixPath(), [top], private)):
             if count == MOST_ENTRIES:
                 raise Failure(f"The folder holds more than {MOST_ENTRIES} files.")
             if is_unit(name) or is_header(name) or is_makefile(name):
@@ -86,19 +89,21 @@ class Sources:
         return sources
 
     def _walk(
-        self, top: Path, within: PurePosixPath, above: list[Path]
+        self, within: PurePosixPath, above: list[Path], private: Collection[Path]
     ) -> Iterator[tuple[PurePosixPath, Path]]:
-        """Ordinary files. Links are followed only within `top`, and never in a circle."""
+        """Ordinary files. Links are followed only within the top folder, and never in a circle."""
         for entry in sorted(above[-1].iterdir()):
             name, path = within / entry.name, Path(os.path.realpath(entry))
-            if entry.name.startswith(SKIPPED_FOLDERS):
+            if entry.name.startswith(SKIPPED_FOLDERS) or not {path, *path.parents}.isdisjoint(
+                private
+            ):
                 continue
-            if not path.is_relative_to(top):
+            if not path.is_relative_to(above[0]):
                 self.links_outside.append(name)
             elif path.is_file():
                 yield name, path
             elif path.is_dir() and path not in above and len(above) < 20:
-                yield from self._walk(top, name, [*above, path])
+                yield from self._walk(name, [*above, path], private)
 
     def write(self, folder: Path) -> None:
         for path, content in self.files.items():

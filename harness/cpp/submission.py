@@ -22,7 +22,7 @@ ARCHIVES = {".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".7z", ".rar"}
 def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings) -> Game:
     """Build `source`, a folder or the main file in one. A failed build is part of the result."""
     try:
-        sources, mains = _read(Path(source))
+        sources, mains = _read(Path(source), toolchain.private)
         main, build, program = _build(sources, mains, toolchain, folder)
         startup = Startup(sources, main)
         beside = build.companions(startup.file_names)
@@ -56,14 +56,15 @@ def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings)
     return replace(game, note=note + "".join(f"; passed over {other}" for other in others))
 
 
-def _read(path: Path) -> tuple[Sources, list[PurePosixPath]]:
+def _read(path: Path, private: set[Path]) -> tuple[Sources, list[PurePosixPath]]:
     """The files, and those of them that may be the game."""
     name = PurePosixPath(path.name)
     try:
         if not path.is_dir() and not is_unit(name):
             hint = "Unpack an archive first. A map to play goes before --source."
             raise Failure("This is neither a folder nor a C++ file.", hint=hint)
-        sources = Sources.read(path if path.is_dir() else path.parent)
+        others = private - {path.resolve(), *path.resolve().parents}
+        sources = Sources.read(path if path.is_dir() else path.parent, others)
     except PermissionError as error:  # The grader's rights are no fault of the game's.
         raise MachineError(f"cannot read {error.filename}: {error.strerror}") from None
     except (FileNotFoundError, NotADirectoryError) as error:

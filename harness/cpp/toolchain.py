@@ -5,7 +5,7 @@ import os
 import platform
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,7 +36,10 @@ def find_compiler() -> list[str]:
 class Toolchain:
     """What all the builds of a batch share. It keeps its files in the folder `scratch`."""
 
-    def __init__(self, scratch: Path, confinement: Confinement) -> None:
+    def __init__(
+        self, scratch: Path, confinement: Confinement, private: Iterable[Path] = ()
+    ) -> None:
+        self.private = {path.resolve() for path in private}  # reports, checks and all submissions
         self.confinement = confinement
         self.compiler = find_compiler()
         self._is_chosen = bool(os.environ.get("CXX"))

@@ -84,7 +84,7 @@ def open_toolchain(
     settings: Settings, no_sandbox: NoSandbox | None, private: Iterable[str | Path]
 ) -> Iterator[tuple[Toolchain, Path]]:
     """The means to build submissions, and a scratch folder for them that is removed afterwards."""
-    compiler = find_compiler()
+    compiler, hidden = find_compiler(), list(map(Path, private))
     with ExitStack() as undo:
         umask = os.umask(0o022)  # A game that runs as another user must be able to read the kit.
         try:
@@ -97,8 +97,8 @@ def open_toolchain(
             if no_sandbox:
                 machine.require_room_to_play()
                 scratch.chmod(0o711 if no_sandbox.user else 0o700)
-            confinement = no_sandbox or Sandbox(scratch, compiler, map(Path, private))
-            toolchain = Toolchain(scratch, confinement)
+            confinement = no_sandbox or Sandbox(scratch, compiler, hidden)
+            toolchain = Toolchain(scratch, confinement, hidden)
         except MachineError as error:
             raise Refusal(str(error)) from None
         finally:

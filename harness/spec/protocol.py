@@ -45,6 +45,7 @@ class Events:
         self.lacks: set[str] = set()  # what the system refused it: mq, shm, sem or fork
         self.unguarded = False  # the board changed without the lock before the Map was made
         self.no_lock = ""  # something that it took as a lock, which keeps nobody out
+        self.redrawn = 0  # waits for a key in which it drew a change to the board unprompted
         self.stale = 0  # records before which a player moved after the last drawMap
         self.crash_site: list[str] = []  # "FILE:LINE, in FUNCTION", innermost first
         self._changes: deque[tuple[str, str]] = deque(maxlen=KEPT)
@@ -86,6 +87,8 @@ class Events:
             self.no_lock = rest
         elif word == "unguarded":
             self.unguarded = True
+        elif word == "redrawn":
+            self.redrawn += 1
         elif word == "stale":
             self.stale += 1
         elif word == "crash" and len(self.crash_site) < KEPT:

@@ -34,7 +34,8 @@ size_t board_size;
 unsigned char* frame;  // two integers, then the board as last seen
 unsigned char* drawn;  // the board as drawMap last saw it
 std::atomic<int32_t> draws, notices;
-std::atomic<bool> writing, record_sent, has_drawn;
+std::atomic<bool> writing, record_sent;
+std::atomic<bool> has_drawn, has_redrawn;  // since the last record; the second without a key
 int past_the_end;
 
 void write_all(int fd, const void* data, size_t size) {
@@ -99,7 +100,7 @@ void write_last_record() {
   signal(SIGPIPE, SIG_IGN);
   atexit(write_last_record);
   if (const char* number = getenv("GOLDCHASE_EVENTS")) events = atoi(number);
-  event("offers", hooks.offers ? hooks.offers : "notices");
+  event("offers", hooks.offers ? hooks.offers : "notices redraws");
 }
 
 }  // namespace
@@ -139,18 +140,23 @@ void show_board(const unsigned char* squares, int rows, int cols) {
   }
   const bool sane = rows > 0 && cols > 0 && rows <= LONGEST_SIDE && cols <= LONGEST_SIDE;
   board_size = sane ? size_t(rows) * cols : 0;
-  if (sane) touch(board);
   frame = new unsigned char[2 * sizeof(int32_t) + board_size]();
   drawn = new unsigned char[board_size];
+  memcpy(drawn, board, board_size);
   owner = getpid();
   if (hooks.first_map) hooks.first_map(board, board_size);
   write_frame(rows, cols, board);
 }
 
 void draw() {
-  if (drawn) memcpy(drawn, board, board_size);
-  has_drawn = drawn != nullptr;
   ++draws;
+  if (!drawn) return;
+  if (record_sent && !has_redrawn && memcmp(drawn, board, board_size) != 0) {
+    has_redrawn = true;
+    event("redrawn", "");
+  }
+  memcpy(drawn, board, board_size);
+  has_drawn = true;
 }
 
 void post_notice(const char* text) {
@@ -164,8 +170,9 @@ void ask_for_key() {
   if (record_sent || !frame) return;
   if (hooks.before_record) hooks.before_record();
   if (has_drawn.exchange(false) && players_moved_since_drawn()) event("stale", "");
-  write_frame(draws, notices, board);
+  has_redrawn = false;
   record_sent = true;
+  write_frame(draws, notices, board);
 }
 
 int read_key() {

@@ -38,7 +38,7 @@ namespace shim {
   catch_crashes();
 
   goldchase_kit::Hooks& hooks = goldchase_kit::hooks;
-  hooks.offers = "notices locks objects";
+  hooks.offers = "notices redraws locks objects";
   hooks.wait_for_key = wait_for_key;
   hooks.before_notice = catch_up_with_children;
   hooks.first_map = [](const unsigned char* board, size_t size) {
@@ -49,6 +49,7 @@ namespace shim {
     become_player_thread();
     catch_up_with_children();
     let_real_time_count();
+    interrupted_by = 0;
     forget_interruptions();
   };
 }

@@ -16,11 +16,10 @@ using goldchase_kit::Wait;
 static int key_timeout_ms = -1;
 
 // Some games signal the others whenever getKey returns, so that two of them would never rest.
-constexpr int MOST_INTERRUPTIONS = 3;  // by each signal, from one key to the next
+constexpr int MOST_INTERRUPTIONS = 3;  // by each signal, until a key comes or the board changes
 static unsigned char interruptions_by[NSIG];
 
 static void forget_interruptions() {
-  interrupted_by = 0;
   memset(interruptions_by, 0, sizeof interruptions_by);
 }
 
@@ -38,6 +37,10 @@ static Wait wait_for_key() {
   pthread_sigmask(SIG_SETMASK, &usual, nullptr);
 
   if (const uint64_t signals = __atomic_exchange_n(&interrupted_by, 0, __ATOMIC_RELAXED)) {
+    static Checksum last_board;
+    const Checksum board = Checksum::of_board();
+    if (strcmp(board.digits, last_board.digits) != 0) forget_interruptions();
+    last_board = board;
     bool ends_wait = signals & bit_of(SIGALRM);  // a timer starts no storm
     for (int number = 1; number < NSIG; ++number)
       if (signals & bit_of(number) && interruptions_by[number] < MOST_INTERRUPTIONS) {

@@ -207,6 +207,17 @@ def test_the_game_is_found_among_clutter_and_the_folder_is_left_as_it_was(build,
     assert found == files
 
 
+def test_a_build_sees_no_classmate_and_no_report_that_lies_beside_it(
+    build, toolchain, tmp_path, monkeypatch
+):
+    names = ["bob.cpp", "cy/a.cpp", "grades.csv"]
+    private = [tmp_path / "hand in" / name.partition("/")[0] for name in ["ada.cpp", *names]]
+    monkeypatch.setattr(toolchain, "private", {tmp_path, *private})
+    looks = "".join(f'#if __has_include("{name}")\n#error\n#endif\n' for name in names)
+    files = COURSE | dict.fromkeys(names, "") | {"ada.cpp": looks + HELLO}
+    assert not build(files, "ada.cpp").build_failure
+
+
 def test_a_broken_game_is_not_passed_over_for_a_scratch_file(build):
     files = COURSE | {"game.cpp": game().replace("ftruncate", "ftruncat"), "a.cpp": "int main() {}"}
     failure = build(files).build_failure

@@ -149,12 +149,27 @@ def test_a_signal_interrupts_getkey_unless_its_handler_asks_for_a_restart(play):
     assert list(link.events.notices) == ["-1", "10", "10"] * 50
 
 
-def test_a_storm_of_signals_dies_down(play, start):
+def signal_in_turn(room, link, *numbers):
+    for number in numbers:
+        link.child.signal_group(number)
+        assert room.wait_until(room.asleep, 20)
+
+
+def test_a_storm_of_signals_dies_down_until_the_board_changes(play, start):
     link = play("keys")
-    for _ in range(6):
-        link.child.signal_group(signal.SIGUSR1)
-        start.room.wait_until(start.room.asleep, 20)
+    signal_in_turn(start.room, link, *[signal.SIGUSR1] * 6)
     assert list(link.events.notices) == ["-1"] * 3
+    signal_in_turn(start.room, link, signal.SIGUSR2, signal.SIGUSR1)
+    assert list(link.events.notices) == ["-1"] * 4
+
+
+def test_only_a_change_that_is_drawn_without_a_key_is_a_redraw(play, start):
+    link = play("redraws")
+    signal_in_turn(start.room, link, signal.SIGUSR1, signal.SIGUSR2)
+    link.ask(b".")
+    assert link.events.redrawn == 0
+    signal_in_turn(start.room, link, signal.SIGUSR2, signal.SIGUSR1)
+    assert link.events.redrawn == 1
 
 
 @pytest.mark.parametrize("kind", ["g++", "hardened g++"])

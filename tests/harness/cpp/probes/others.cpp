@@ -16,9 +16,10 @@ extern "C" int nodelay(WINDOW*, bool);
 
 // Posts each thing that getKey returns.
 static void echo_keys(void (*before_each)() = [] {}) {
+  static char* board = shared_page();
   handle(SIGUSR1, [](int) {});
-  handle(SIGUSR2, [](int) {}, SA_RESTART);
-  Map view(shared_page(), 2, 2);
+  handle(SIGUSR2, [](int) { ++board[0]; }, SA_RESTART);
+  Map view(board, 2, 2);
   for (char text[9];; view.postNotice(text)) {
     before_each();
     sprintf(text, "%d", view.getKey());
@@ -56,6 +57,15 @@ EXPERIMENT(draws_too_soon) {
     view.drawMap();
     board[0] = key == 'p' ? G_PLR0 : G_GOLD;
   }
+}
+
+// SIGUSR2 changes the board, as another player would. SIGUSR1 draws it.
+EXPERIMENT(redraws) {
+  static char* board = shared_page();
+  static Map view(board, 2, 2);
+  handle(SIGUSR1, [](int) { view.drawMap(); }, SA_RESTART);
+  handle(SIGUSR2, [](int) { ++board[0]; }, SA_RESTART);
+  while (view.getKey()) view.drawMap();
 }
 
 // ---- chance ----
