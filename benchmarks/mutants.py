@@ -72,7 +72,7 @@ def plain_source() -> str:
     """The game with no traits, and with no default arguments, which pointers cannot have."""
     text = re.sub(r" *//.*", "", (REFERENCE / "game.cpp").read_text(encoding="utf-8"))
     text = re.sub(r'has\("[^"]*"\)', "false", re.sub(r" *misbehave\(.*\n", "", text))
-    text = text.replace(" = true)", ")").replace("lock()", "lock(true)").replace("if (really) ", "")
+    text = text.replace(" = true)", ")").replace("lock()", "lock(true)")
     return text.replace("[[noreturn]] ", "").replace("int main(", "int play(")
 
 

@@ -57,6 +57,7 @@ FAULTS = [
     ("leaves-without-gold", "edges", "edge-squares real-gold"),
     ("no-square-0", "edge-squares", "move edges"),
     ("silent-fool", "fools-gold", "real-gold"),
+    ("always-fooled", "fools-gold", "real-gold"),
     ("silent-gold", "real-gold", "fools-gold winner-leaves"),
     ("wins-at-pickup", "win", "real-gold winner-leaves"),
     ("wins-at-pickup no-last-record", "win", "real-gold"),

@@ -49,6 +49,9 @@ class Seat:
     link: Link
     judged: Record
     stale_screens: int = 0  # as reported up to that record
+    chatter: tuple[
+        str, ...
+    ] = ()  # the notices of its last steps onto empty floor, while all had one
 
     def shows_stale_screen(self) -> bool:
         """Whether, since this was last asked, a player has moved after the map was drawn."""

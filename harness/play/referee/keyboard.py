@@ -135,6 +135,8 @@ def _judge(referee: Referee, seat: Seat, move: Move, record: Record) -> bool:
     wrong = list(moves.classic_counters(model, made, seat.judged, record, alone=alone, stale=stale))
     if wrong and any(each.rule is Rule.DRAW for each in wrong) and _draws_later(referee, seat):
         wrong = [each for each in wrong if each.rule is not Rule.DRAW]
+    if made.kind in (Kind.STEP, Kind.FOOL, Kind.GOLD):
+        wrong += _judge_news(referee, seat, made, record)
     for each in wrong:
         referee.report(each)
     if move.kind in (Kind.EDGE, Kind.WALL) and not wrong:
@@ -144,6 +146,19 @@ def _judge(referee: Referee, seat: Seat, move: Move, record: Record) -> bool:
         model.adopt(record.board)
     referee.judge_counters(seat, move)
     return not fault
+
+
+def _judge_news(referee: Referee, seat: Seat, move: Move, record: Record) -> list[Failure]:
+    """A notice that comes at every step says nothing about gold."""
+    model, notices = referee.model, record.notices - seat.judged.notices
+    texts = seat.link.events.notices if notices == 1 else None
+    if not texts or move.source in model.found or move.target in model.found:
+        seat.chatter = ()
+    elif move.kind is Kind.STEP:
+        seat.chatter = (*seat.chatter[-1:], texts[-1])
+    elif seat.chatter == (texts[-1], texts[-1]):
+        return [moves.no_news(model, move, texts[-1])]
+    return []
 
 
 def _draws_later(referee: Referee, seat: Seat) -> bool:

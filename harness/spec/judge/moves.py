@@ -175,6 +175,12 @@ def classic_counters(
         yield Failure(message, rule_of(model, move), fatal=False, hint=SILENT_BUMP)
 
 
+def no_news(model: Model, move: Move, text: str) -> Failure:
+    message = f"{describe(model, move)}, and was told {text[:80]!r}, just as on empty floor."
+    hint = "Post this notice only when the square holds such gold, and reset any flag afterwards."
+    return Failure(message, RULES[move.kind], fatal=False, hint=hint)
+
+
 def strict_counters(before: Record, now: Record, due: int, free_draws: bool = False) -> str | None:
     """How the counters differ from the strict rules, if they do."""
     draws, notices = now.draws - before.draws, now.notices - before.notices

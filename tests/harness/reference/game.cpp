@@ -229,7 +229,7 @@ const char* step_to(int target) {
     carrying = creator || !has("only-creator-wins");
     return has("silent-gold") ? nullptr : has("wins-at-pickup") ? "You Won!" : "Real gold!";
   }
-  if (!(board[square] & G_FOOL)) return nullptr;
+  if (!(board[square] & G_FOOL)) return has("always-fooled") ? "Fool's gold." : nullptr;
   if (!has("fool-stays")) board[square] &= ~G_FOOL;
   if (has("fool-comes-back")) underfoot = G_FOOL;
   carrying = has("fool-wins") || (carrying && !has("fool-takes-gold"));
