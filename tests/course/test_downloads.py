@@ -199,6 +199,7 @@ def test_plain_names_with_numbers_are_not_merged_as_canvas(read, names):
         {"ada/src/game.cpp": GAME, "ada/test/test.cpp": GAME},
         {"ada/game.cpp": GAME, "ada/old/game.cpp": GAME},
         {"ada/project/game.cpp": GAME},
+        {"ada/ada/": b""},
         {"ada/project/game.cpp": GAME, "ada/report/a.pdf": b""},
         {"ada/project/game.cpp": GAME, "ada/lib/a.cpp": b""},
         {"ada.zip": zipped({"project/game.cpp": GAME})},

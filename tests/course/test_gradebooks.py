@@ -135,6 +135,18 @@ def test_names_are_compared_for_moodle_alone_and_a_score_is_no_id(fill):
     assert list(fill.placing.unplaced) == ["s1"]
 
 
+def test_a_row_of_averages_or_a_repeated_heading_is_neither_points_nor_a_student(fill):
+    export = "Student,ID,Section,A (1)\nAda,101,A,{}\nMean,,,5\nStudent,ID,Section,A (1)\nBo,102,,"
+    assert fill(export.format(""), ["101"]) == export.format(3)
+    assert fill.placing.absent == ["Bo 102"]
+
+
+def test_a_title_is_not_taken_for_a_heading(fill):
+    export = "Kurs,Note,Max\nId,Name,Status,Note,Max\nNr 101,Ada,,{},8"
+    assert fill(export.format(""), ["101"], "Moodle") == export.format(8)
+    assert fill("Login\nLogin,A\nada,", ["ada"], "plain", id_column="Login", column="A")[-1] == "3"
+
+
 def test_a_huge_file_is_refused(fill):
     with pytest.raises(Refusal, match="over 20 MB"):
         fill(bytes(21 << 20), ["101"])

@@ -126,7 +126,7 @@ def test_a_fault_costs_marks_and_comes_with_a_hint(image):
     assert edges["score"] == 0 and "Hint" in edges["output"] and "--source ." in edges["output"]
 
 
-@pytest.mark.parametrize("trait", ["gold:hang", "gold:eat", "gold:fork", "gold:stray-signal"])
+@pytest.mark.parametrize("trait", ["start:hang", "start:eat", "start:fork", "gold:stray-signal"])
 def test_a_game_that_misbehaves_is_graded_and_leaves_nothing(image, trait):
     assert image.grade(reference(trait))["score"] > 0
     image.run("! pgrep --uid goldchase --runstates R,S,D,T && ! ls /dev/shm | grep .")
