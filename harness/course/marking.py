@@ -19,6 +19,7 @@ from harness.driver.direct import NoSandbox
 from harness.grading.batch import Source, grade_sources
 from harness.grading.results import Grade
 from harness.report.terminal import progress_bar
+from harness.spec.failure import Refusal
 
 GRADERS_TROUBLE = "The grader could not judge this work."
 LOG_SECONDS = 15
@@ -64,6 +65,9 @@ def mark(download: Download, rubric: Rubric, store: Store, run: Run) -> dict[str
                 unpacked = submission.unpack(student.files, folder, download.system != PLAIN)
             except Unreadable as error:
                 marking.problem = str(error)
+            except OSError as error:
+                cause = f"cannot unpack in {scratch.parent}: {error.strerror}"
+                raise Refusal(f"{cause}; set TMPDIR to another folder") from None
             else:
                 marking.notes += unpacked.notes
                 key = f"{conditions}:{unpacked.digest}"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.course import fingerprint, grade, marking, rubric, store
+from harness.course import fingerprint, grade, marking, rubric, store, submission
 from harness.grading.results import Grade, Result
 from harness.spec.failure import Refusal
 from tests.course.support import SAMPLES, tree, write
@@ -100,6 +100,16 @@ def test_games_run_in_the_sandbox_and_out_of_sight_of_the_instructors_files(cour
     assert names >= {"class", "marks", "export.csv", "rubric.toml"}
     course.grade(sandboxed=False)
     assert course.options["no_sandbox"]
+
+
+def test_a_full_scratch_disk_stops_the_run_and_marks_nobody(course, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(submission, "unpack", full)
+    with pytest.raises(Refusal, match="No space left on device; set TMPDIR"):
+        course.grade()
+    assert list(tree(course.out)) == [store.NAME]
 
 
 def test_a_log_shows_progress_and_a_new_folder_is_private(course, monkeypatch, capsys):
