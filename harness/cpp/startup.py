@@ -33,6 +33,8 @@ COMMONEST_FIRST = [
     Arguments("{map} {player}", "{map} {player}"),
     Arguments("{player} {map}", "{player}"),
     Arguments("{player} {map}", "{player} {map}"),
+    Arguments(MAP_NAME, ""),  # for a game that has no room for a whole path
+    Arguments(MAP_NAME, MAP_NAME),
 ]
 
 

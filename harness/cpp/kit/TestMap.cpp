@@ -169,10 +169,12 @@ void post_notice(const char* text) {
 void ask_for_key() {
   if (record_sent || !frame) return;
   if (hooks.before_record) hooks.before_record();
-  if (has_drawn.exchange(false) && players_moved_since_drawn()) event("stale", "");
+  size_t size;
+  const unsigned char* const squares = live_board(&size);  // a game may unmap it and then ask
+  if (has_drawn.exchange(false) && squares && players_moved_since_drawn()) event("stale", "");
   has_redrawn = false;
   record_sent = true;
-  write_frame(draws, notices, board);
+  write_frame(draws, notices, squares);
 }
 
 int read_key() {

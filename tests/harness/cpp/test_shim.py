@@ -184,6 +184,13 @@ def test_getkey_does_not_wait_after_nodelay(run):
     run("no_delay")
 
 
+def test_a_game_may_ask_for_a_key_after_unmapping_the_board(play):
+    link = play("last_key")
+    link.ask(b" ")
+    link.await_end("the key")
+    assert link.child.status == 0
+
+
 def test_the_dialogs_pass_over_other_keys_and_take_110_characters(play):
     link = play("chat", "library")
     for key in b"1x5ab\x7f" + b"c" * 120 + b"\n":

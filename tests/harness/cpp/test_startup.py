@@ -22,8 +22,9 @@ A_MAP = "3\n*****\n*   *\n** **\n"
         (game(map_="argv[2]", seat="argc > 2 ? atoi(argv[1]) - 1 : -1"), "`game {player} {map}`"),
         (game(map_='getopt(argc, argv, "vm:") > 0 ? optarg : ""'), "`game -m {map}`, then `game`"),
         (game(seat='argc > 1 && !strcmp(argv[1], "host") ? 0 : 1'), "`game host`, then `game`"),
+        (game(map_="strndup(argv[1], 12)"), "`game mymap.txt`, then `game`"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_how_a_game_takes_its_map_is_found_out(build, code, usage):
     built = build(COURSE | {"game.cpp": code})

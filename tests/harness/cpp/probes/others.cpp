@@ -50,6 +50,14 @@ EXPERIMENT(no_delay) {
   CHECK(view.getKey() == ERR);
 }
 
+EXPERIMENT(last_key) {
+  char* board = shared_page();
+  Map view(board, 2, 2);
+  view.drawMap();
+  munmap(board, 4096);
+  view.getKey();
+}
+
 EXPERIMENT(draws_too_soon) {
   char* board = shared_page();
   Map view(board, 2, 2);
