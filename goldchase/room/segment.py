@@ -86,14 +86,14 @@ class Segment:
         self._area = len(setup.layout.walls)
         self._boards = _SETUP + len(encoded_setup)
         # The latest state and its bytes, so that a plain step need not encode or decode the status.
-        self._state, self._steps, self._status = State(), b"", b""
+        self._state, self._contents, self._status = State(), b"", b""
 
     def rewrite(self, state: State, board: bytes) -> None:
         """Write everything anew, but for the notices."""
         self._memory[_SETUP : self._boards + 2 * self._area] = encode(self.setup) + 2 * board
         self._remember(state)
         for slot in (0, 1):
-            self._write(_SLOTS + slot * _SLOT_SIZE, _SLOT_SIZE, self._steps + self._status)
+            self._write(_SLOTS + slot * _SLOT_SIZE, _SLOT_SIZE, self._contents)
         self._memory[:_SLOTS] = self._header + b"\0"
 
     def read(self) -> State:
@@ -105,13 +105,14 @@ class Segment:
         if current > 1 or self._memory[:_CURRENT] != self._header:
             raise Damaged
         contents = self._read(_SLOTS + current * _SLOT_SIZE, _SLOT_SIZE)
-        steps, status = contents[: _STEPS.size], contents[_STEPS.size :]
-        if status != self._status:
-            self._state = _decode_state(contents)
-        elif steps != self._steps:
-            numbers = _STEPS.unpack(steps)
+        if contents == self._contents:
+            return self._state
+        if (status := contents[_STEPS.size :]) == self._status:
+            numbers = _STEPS.unpack_from(contents)
             self._state = State(self._state.status, numbers[:SEATS], numbers[SEATS:])
-        self._steps, self._status = steps, status
+        else:
+            self._state = _decode_state(contents)
+        self._contents, self._status = contents, status
         return self._state
 
     def board(self, state: State) -> bytes:
@@ -145,7 +146,7 @@ class Segment:
         """Put a state in force. `update_board` must follow."""
         self._remember(state)
         spare = 1 - self._memory[_CURRENT]
-        self._write(_SLOTS + spare * _SLOT_SIZE, _SLOT_SIZE, self._steps + self._status)
+        self._write(_SLOTS + spare * _SLOT_SIZE, _SLOT_SIZE, self._contents)
         self._memory[_CURRENT] = spare
 
     def update_board(self, state: State, squares: Iterable[int]) -> None:
@@ -167,7 +168,8 @@ class Segment:
     def _remember(self, state: State) -> None:
         if state.status is not self._state.status or not self._status:
             self._status = encode(state.status)
-        self._state, self._steps = state, _STEPS.pack(*state.squares, *state.next_steps)
+        self._state = state
+        self._contents = _STEPS.pack(*state.squares, *state.next_steps) + self._status
 
     def _board_start(self, state: State) -> int:
         return self._boards + state.status.deals % 2 * self._area
