@@ -5,7 +5,17 @@ from compileall import compile_dir
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("latency", "play", "maps", "soak", "harness", "grading", "course", "mastermind")
+SUITES = [
+    "latency",
+    "play",
+    "maps",
+    "soak",
+    "balance",
+    "harness",
+    "grading",
+    "course",
+    "mastermind",
+]
 
 
 def main() -> None:
