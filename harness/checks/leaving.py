@@ -1,5 +1,6 @@
 """Quitting, leaving with and without the gold, and what is left behind."""
 
+from contextlib import suppress
 from functools import partial
 
 from harness.checks.gold import expect_no_return
@@ -9,7 +10,7 @@ from harness.checks.steering import ways_of
 from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, FOOL, GOLD, SEATS, bit, find
-from harness.spec.failure import Blocked, Skip, prefacing
+from harness.spec.failure import Blocked, Skip, WonEarly, prefacing
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
 
@@ -184,7 +185,11 @@ def winner_leaves(table: Table) -> None:
         if fault := table.referee.noted.get(Rule.WIN):
             raise Skip(fault.message, fault)
         winner = table.start(MINE)
-        winner.win(next((key for key in "khlj" if table.layout.exits(key)), "k"))
+        first_exit = sorted(table.layout.exits())[:1]
+        with suppress(WonEarly):
+            winner.fetch()
+            winner.walk_to(first_exit)
+            winner.leave()
         expect_no_return(table, winner)
         if not winner.playing and find(winner.board, bit(winner.number)):
             raise Blocked.by(table.referee.workarounds.no_more_players)

@@ -30,6 +30,32 @@ def _catch_up(table: Table) -> dict[Player, int]:
     return {player: player.notices for player in table.players}
 
 
+def _redraws(table: Table, watcher: Player, action: Callable[[], object]) -> bool:
+    """Whether the watcher's map is drawn because of this action, and not because of a key. In the
+    action they press one key at most, to witness a quit."""
+    link = watcher.link
+
+    def draws_for_a_look() -> int:
+        before = watcher.draws
+        watcher.look()
+        return watcher.draws - before
+
+    if "redraws" in link.events.offers:
+        watcher.look()
+        table.referee.settle()
+        reported = link.events.redrawn
+        action()
+        if table.eventually(lambda: link.events.redrawn > reported):
+            return True
+        if table.room.asleep():
+            return False
+        action = watcher.look  # It has a timer, and the witness's key may have drawn before that.
+    usual = min(draws_for_a_look() for _ in range(3))  # Some games draw for any key.
+    before = watcher.draws
+    action()
+    return watcher.draws - before > usual or table.eventually(lambda: draws_for_a_look() > usual)
+
+
 @check("live", needs=[Rule.SHARED_BOARD])
 def live_redraw(table: Table) -> None:
     """Others' moves, joins and quits redraw the map.
@@ -38,18 +64,8 @@ def live_redraw(table: Table) -> None:
     """
 
     def expect_redraw(watcher: Player, action: Callable[[], object], deed: str) -> None:
-        def draws_for_a_look() -> int:
-            before = watcher.draws
-            watcher.look()
-            return watcher.draws - before
-
-        table.referee.settle()
-        usual = min(draws_for_a_look() for _ in range(3))  # some games draw for any key
-        before = watcher.draws
-        action()  # In this the watcher presses one key at most, to witness a quit.
-        redrawn = watcher.draws - before > usual
-        redrawn = redrawn or table.eventually(lambda: draws_for_a_look() > usual)
-        table.expect(redrawn, f"{deed}, and player {watcher.number}'s map was not drawn again.")
+        message = f"{deed}, and player {watcher.number}'s map was not drawn again."
+        table.expect(_redraws(table, watcher, action), message)
 
     def scene(most: int) -> None:
         table.start(YARD)

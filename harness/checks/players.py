@@ -8,7 +8,7 @@ from harness.checks.steering import find_space, meet
 from harness.play.referee import arrivals
 from harness.play.table import Table
 from harness.spec import mapfile
-from harness.spec.board import DIRECTIONS, SEATS
+from harness.spec.board import DIRECTIONS, FOOL, SEATS
 from harness.spec.failure import prefacing
 from harness.spec.rules import Rule
 
@@ -71,7 +71,17 @@ def crossing(table: Table) -> None:
         if winner.square == host.square:
             winner.press(table.layout.ways_off(host.square)[0])
 
+    def meet_on_gold() -> None:
+        """If found gold stays on show, the square holds more than a player."""
+        host, visitor = table.gather(MINE, 2, least=2)
+        host.fetch(FOOL)
+        meet(table, visitor, host)
+        visitor.step_aside()
+        host.step_aside()
+
     table.require(cross_and_quit, partial(_cross, table, 2))
+    if table.thorough:
+        table.attempt(meet_on_gold)
     if table.thorough and Rule.SHARING not in table.referee.noted:
         table.attempt(win_from_a_shared_square)
 

@@ -39,7 +39,7 @@ def create(
     link, _, record = _admit(referee, 1, rule, first=True)
     model.seated.add(1)
     referee.record(NEW_GAME, link)
-    judge_deal(referee, record.board, rule)
+    judge_deal(referee, record.board, rule, any_walls=announced is not None)
     referee.watches_locks = referee.always_watches_locks and "locks" in link.events.offers
     link.events.forget_changes()
     if referee.has_daemon is None:
@@ -47,9 +47,14 @@ def create(
     return _seat(referee, 1, link, record)
 
 
-def judge_deal(referee: Referee, board: bytes, rule: Rule | None) -> None:
-    """Judge a fresh board. Past the start, what stops play on it counts against the rule."""
+def judge_deal(
+    referee: Referee, board: bytes, rule: Rule | None, *, any_walls: bool = False
+) -> None:
+    """Judge a fresh board. Past the start, what stops play on it counts against the rule. On a
+    substitute map, `any_walls` will do: the game has failed on that score already."""
     for failure in seats.deal(referee.model, board, referee.strict):
+        if any_walls and failure.rule is Rule.START:
+            continue
         if rule is not Rule.START and failure.fatal:
             failure.rule = rule
         referee.report(failure)
@@ -123,6 +128,7 @@ def _admit(
     if not first:
         referee.let_daemon_finish()
     link = referee.room.spawn(number, first)
+    referee.actor = link
     with referee.blaming(rule):
         constructed = link.handshake(referee.announced)
         record = link.receive() if constructed else None

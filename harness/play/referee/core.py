@@ -94,6 +94,7 @@ class Referee:
         self.shared: set[Object] = set()  # what the first two players both use
         self.joins = 0
         self.watches_locks = False
+        self.actor: Link | None = None  # who did the last thing
         self.charges_everything = False  # any fault that stops play fails the running check
 
     def open(self, content: bytes | None, *, steal: bool = False, seed: int | None = None) -> None:
@@ -219,6 +220,13 @@ class Referee:
         if self.strict and (wrong := moves.strict_counters(seat.judged, record, due, free_draws)):
             self.fault(f"{moves.describe(self.model, move)}. {wrong}", Rule.EXACT_COUNTERS)
         seat.judged = record
+
+    def begin_deed(self, link: Link) -> None:
+        """A player may take the semaphore whenever another signals them. What they saw of the
+        board then has no bearing on what they do now."""
+        if self.watches_locks and link is not self.actor:
+            link.events.forget_changes()
+        self.actor = link
 
     def judge_locks(self, link: Link, deed: str | Move, board: bytes | None, rule: Rule) -> None:
         """Judge the calls that went with a deed, which led from the model's board to this one.

@@ -185,6 +185,7 @@ def kill(referee: Referee, seat: Seat, number: int) -> None:
 
 def _begin(referee: Referee, seat: Seat, key: str) -> None:
     referee.let_daemon_finish()
+    referee.begin_deed(seat.link)
     referee.room.look_at(seat.link)
     referee.script.steps.append(Step(seat.number, key))
     referee.seats.remove(seat)

@@ -30,6 +30,7 @@ def press(referee: Referee, seat: Seat, key: str) -> None:
     step = Step(seat.number, key, move.source, move.kind in PLAIN)
     if key != "." or steps[-1] != step:  # a long wait is listed as one look
         steps.append(step)
+    referee.begin_deed(link)
     is_risky = move.kind in RISKY and not referee.strict
     if move.kind is Kind.WALL and model.way(move) in model.refused:
         is_risky = False
@@ -181,7 +182,7 @@ def _follow(referee: Referee, seat: Seat, move: Move, made: Move | None, fault: 
     rule = fault.rule
     if referee.peek(seat, rule) is None:  # the wrong board was its last record
         _ended(referee, seat, move)
-    if made is None and moves.whereabouts(model, move, seat.link.last.board) is None:
+    if moves.whereabouts(model, move, seat.link.last.board) is None:
         _catch_early_win(referee, seat, move, answered=True)
         _weigh_escape(referee, seat, move, fault)
     if rule is not Rule.SHARING:

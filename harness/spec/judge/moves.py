@@ -86,8 +86,8 @@ def board_after(
         return move, None
     made: Move | None = move
     square = whereabouts(model, move, board)
-    if square is None and move.kind in (Kind.GOLD, Kind.FOOL):
-        square = move.target  # It is most likely that the gold has been written over them.
+    if square is None and move.kind in (Kind.STEP, Kind.GOLD, Kind.FOOL):
+        square = move.target  # It is most likely that something has been written over them.
     if model.allows(move, board):
         if not strict:
             return move, None
@@ -119,6 +119,8 @@ def _side_effect(model: Model, move: Move, board: bytes) -> Failure:
     if wrong & PLAYERS & ~own:
         return Failure("another player's bit changed", Rule.CROSSING)
     if not find(board, own):
+        if move.kind is Kind.STEP:
+            return Failure("is not shown on the board", Rule.MOVE)
         return Failure("is not shown on the board", rule_of(model, move), hint=UNDER_GOLD)
     if wrong & own:
         is_first = len(find(model.board, own)) == 1
