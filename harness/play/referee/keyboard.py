@@ -86,6 +86,8 @@ def _stop(referee: Referee, move: Move, failure: Failure) -> None:
     """Report a key that ended or hung the game. Among others, one of them may be the cause."""
     in_company = len(referee.seats) > 1 and not isinstance(failure, Frozen)
     failure.doubtful |= in_company and move.kind in (Kind.IDLE, Kind.STEP)
+    # At an edge, a wrong test of the bounds may be the cause as well as the gold.
+    failure.doubtful |= move.kind in (Kind.FOOL, Kind.GOLD) and moves.at_edge(referee.model, move)
     failure.rule = failure.rule or moves.rule_of(referee.model, move)
     if failure.rule is Rule.NO_FALSE_WIN:
         failure.hint = ""
