@@ -14,6 +14,7 @@ from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import FOOL
 from harness.spec.failure import Blocked, Skip
+from harness.spec.judge.locks import unguarded
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
 
@@ -81,8 +82,9 @@ def lock_seats(table: Table) -> None:
         table.watch_locks()
         before, locks = player.board, player.link.events.locks
         player.quit()
-        unlocked = player.board != before and player.link.events.locks == locks
-        table.expect(not unlocked, "Player 1 quit, and changed the board without the semaphore.")
+        events = player.link.events
+        if events.locks == locks and (player.board != before or not locks):
+            table.referee.report(unguarded("Player 1 quit", events, Rule.LOCK_SEATS))
         raise Blocked.by(table.referee.workarounds.no_more_players)
 
     table.require(partial(come_and_go, 1), go_alone)

@@ -40,6 +40,7 @@ class Events:
         self.spare_unlocks = 0
         self.locks = 0
         self.held: str | None = None  # the checksum when the semaphore was taken
+        self.released: str | None = None  # the checksum when it was last given back
         self.relocking = False  # waiting for the semaphore while holding it
         self.guarded: str | None = None
         self.lacks: set[str] = set()  # what the system refused it: mq, shm, sem or fork
@@ -67,7 +68,7 @@ class Events:
                 self.spare_unlocks += 1
             elif self.held != rest:
                 self._changes.append((self.held, rest))
-            self.held, self.relocking = None, False
+            self.held, self.released, self.relocking = None, rest, False
         elif word == "relock":
             self.relocking = True
         elif word == "notice":

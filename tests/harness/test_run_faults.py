@@ -68,7 +68,8 @@ FAULTS = [
     ("fool-takes-gold", "win", "fools-gold"),
     ("winner-stays", "winner-leaves", "quit"),
     ("private-copy", "shared-board", "join move walls quit"),
-    ("quitter-zeroes redraws-itself", "crossing", "sharing quit"),
+    ("quitter-zeroes redraws-itself", "crossing", "sharing quit lock-seats"),
+    ("overwrites redraws-itself", "crossing", "lock-moves"),
     ("one-number", "numbers", "join move"),
     ("admits-sixth", "sixth-player", "numbers"),
     ("sixth-keeps-lock", "sixth-player", "lock-released"),
@@ -208,8 +209,8 @@ def test_a_game_without_sharing_loses_no_other_mark(reference):
 
 
 def test_a_wait_is_listed_as_one_key(reference):
-    result = grade(with_traits(reference, "no-refresh"), "live-redraw", timeout=3)["live-redraw"]
-    assert result.keys.split()[1:] == ["+1", "1:.", "+2", "1:."]
+    result = grade(with_traits(reference, "broadcast-to-one"), "broadcast")["broadcast"]
+    assert result.keys.split()[-2:] == ["1:'b0#1\\n'", "2:."]
 
 
 def test_a_rule_that_is_left_out_fails_nothing_else(reference):

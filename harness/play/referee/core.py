@@ -14,9 +14,9 @@ from harness.driver.signals import uninterrupted
 from harness.play.film import Film
 from harness.play.referee.workarounds import Workarounds
 from harness.spec import picture
-from harness.spec.board import Layout
+from harness.spec.board import PLAYERS, Layout, bit
 from harness.spec.failure import Blocked, Crash, Failure, Frozen, Hang, is_slow
-from harness.spec.judge import locks, moves
+from harness.spec.judge import locks, moves, seats
 from harness.spec.model import Model, Move
 from harness.spec.protocol import Object, Record, checksum
 from harness.spec.rules import STRICT_ONLY, Rule
@@ -197,6 +197,16 @@ class Referee:
             boards = picture.compare(self.model.layout, theirs.board, ours.board, titles)
             message = f"Players {other.number} and {seat.number} see different boards."
             self.stop(Failure(message, rule, boards=boards, hint=OWN_BOARD))
+
+    def catch_wiping(self, seat: Seat, after: bytes) -> bool:
+        """Whether this player, in leaving a shared square, has wiped the others off it."""
+        square, link = self.model.squares.get(seat.number), seat.link
+        if square is None or not after[square] & PLAYERS & ~bit(seat.number):
+            return False
+        seen = [link.events.released or "", checksum(link.last.board)]
+        if fault := seats.wiped_out(self.model, seat.number, after, seen):
+            self.report(fault)
+        return fault is not None
 
     def dismantled(self) -> set[Object]:
         """The shared memory and semaphores that the players had in common and that are gone."""

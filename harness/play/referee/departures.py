@@ -65,7 +65,8 @@ def win(referee: Referee, seat: Seat, move: Move, *, answered: bool) -> None:
     fault = _fault_in_leaving(referee, seat, board) if board else None
     # A win is both a move and a departure.
     rule = Rule.LOCK_MOVES if early or Rule.LOCK_MOVES in referee.noted else Rule.LOCK_SEATS
-    referee.judge_locks(link, deed, board if board and model.allows(move, board) else None, rule)
+    is_plain = board and model.allows(move, board) and not referee.catch_wiping(seat, board)
+    referee.judge_locks(link, deed, board if is_plain else None, rule)
     referee.watches_locks = False  # The news may reach the others while they hold the semaphore.
     if silent:
         referee.report(Failure(f"{deed}, and no notice was posted.", Rule.WIN, fatal=False))
@@ -223,7 +224,8 @@ def _finish(
     board = link.last.board
     referee.record(f"{deed}.", link)
     fault = seats.departure(model, number, board, rule)
-    referee.judge_locks(seat.link, deed, board, Rule.LOCK_SEATS)
+    was_mended = not fault and referee.catch_wiping(seat, board)
+    referee.judge_locks(seat.link, deed, None if was_mended else board, Rule.LOCK_SEATS)
     if fault:
         if not referee.strict and fault.rule is not Rule.DROPPED_GOLD:
             referee.expect_one_board(witness, Rule.SHARED_BOARD)

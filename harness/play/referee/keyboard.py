@@ -130,7 +130,10 @@ def _judge(referee: Referee, seat: Seat, move: Move, record: Record) -> bool:
         _follow(referee, seat, move, made, fault)
         record = link.last
     assert made, "a fault that cannot be followed is fatal"
-    referee.judge_locks(link, move, None if fault else record.board, Rule.LOCK_MOVES)
+    is_sound = not fault and (
+        move.source == move.target or not referee.catch_wiping(seat, record.board)
+    )
+    referee.judge_locks(link, move, record.board if is_sound else None, Rule.LOCK_MOVES)
     if move.kind is Kind.ROUND:
         arrivals.judge_deal(referee, record.board, Rule.ROUNDS)
     stale = seat.shows_stale_screen()

@@ -1,6 +1,6 @@
 """Judging the board after a deal, and after a player has come or gone."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from harness.spec import picture
 from harness.spec.board import (
@@ -16,6 +16,7 @@ from harness.spec.board import (
 )
 from harness.spec.failure import Failure
 from harness.spec.model import Model
+from harness.spec.protocol import checksum
 from harness.spec.rules import Rule
 from harness.spec.text import count
 
@@ -109,6 +110,18 @@ def arrival(model: Model, board: bytes, number: int, square: int, rule: Rule) ->
         return None
     fault.boards = picture.compare(layout, before, board, ("before", "after"))
     return fault
+
+
+def wiped_out(model: Model, player: int, after: bytes, seen: Collection[str]) -> Failure | None:
+    """A player who is wiped off a shared square may put themselves back before anyone looks. So
+    this goes by the checksums of the boards that were `seen` by the one who left the square."""
+    square = model.squares[player]
+    wiped = after[:square] + bytes([after[square] & ~PLAYERS]) + after[square + 1 :]
+    if checksum(wiped) not in seen:
+        return None
+    message = f"Player {player} left {model.layout.name(square)}, and took another player off it."
+    boards = picture.compare(model.layout, after, wiped)
+    return Failure(message, Rule.CROSSING, fatal=False, hint=WIPED_OUT, boards=boards)
 
 
 def departure(model: Model, player: int, board: bytes, rule: Rule | None) -> Failure | None:
