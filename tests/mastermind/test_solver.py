@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mastermind.rules import Rules, Turn, score
-from mastermind.solver import Contradiction, Position, best_guess, book
+from mastermind.solver import Contradiction, Position, best_guess, book, tournament
 from mastermind.solver.codes import encode, every_code, group_sizes, replies, spread
 from mastermind.solver.hint import hint
 from mastermind.solver.search import EVERY_GUESS, Search
@@ -71,6 +71,30 @@ def test_total_over_every_code(rules, total):
 )
 def test_play_is_optimal_after_any_first_guess(opening, total):
     assert total_guesses(Rules(), all_codes(Rules()), guess=opening) == total
+
+
+def test_super_mastermind_has_a_stored_guess_for_every_large_group():
+    """Replaying all its codes takes half a minute, so the benchmark does; here are 396 of them."""
+    rules = Rules(5, 8)
+    pending = [Position.of(rules)]
+    while pending:
+        position = pending.pop()
+        outcomes = position.outcomes(book.look_up(rules, False, position.turns))
+        pending += [outcome for outcome in outcomes if outcome.count >= 13]
+    assert book.total(rules, False, "HGFHE") == 178_463
+    history = [Turn("HGFHE", 2, 2)]
+    assert total_guesses(rules, fitting(rules, history), history) == pytest.approx(1472, abs=3)
+
+
+def test_a_tournament_finds_the_optimum_of_a_small_game():
+    rules = Rules(3, 4)
+    cost, stored = tournament.strategy(Position.of(rules), "AAB", 5)
+    assert cost == 64 + sum(
+        optimum(rules, tuple(group))
+        for turn, group in groups("AAB", all_codes(rules)).items()
+        if not turn.won
+    )
+    assert all(len(fitting(rules, turns)) >= 5 for turns in stored) and len(stored) > 5
 
 
 def test_the_stored_strategies_come_from_the_search(tmp_path):
