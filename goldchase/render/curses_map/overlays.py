@@ -1,5 +1,6 @@
 """What a match draws over the field: the countdown, the pointer to you, and a winner's gold."""
 
+from collections.abc import Sequence
 from random import Random
 
 from goldchase.board import DOWN, LEFT, NOWHERE, RIGHT, UP, WALL
@@ -15,6 +16,7 @@ _DIGITS = {
     3: ("######", "    ##", "  ####", "    ##", "######"),
 }
 _DIGIT_ROWS, _DIGIT_COLS = 5, 6
+_FURTHEST_FROM_MIDDLE = 24
 _COINS_PER_COLUMN = 0.9
 
 
@@ -32,7 +34,7 @@ def paint(
     own_square = view.squares[view.number - 1] if view.number else NOWHERE
     own_place = field.on_screen(own_square)
     if match and counting:
-        _count(terminal, frame, situation.seconds_left(match.starts_at, now), own_place)
+        _count(terminal, field, frame, situation.seconds_left(match.starts_at, now), own_place)
     if view.number and own_place and (counting or pointing):
         _point_at(terminal, field, frame, own_place, COLOURS[view.number - 1])
     if counting or pointing:
@@ -40,15 +42,24 @@ def paint(
     return counting or pointing
 
 
-def _count(terminal: Terminal, frame: Frame, count: int, avoid: tuple[int, int] | None) -> None:
-    """A large digit in the middle, or to one side if the player is there."""
+def _count(
+    terminal: Terminal, field: Field, frame: Frame, count: int, own: tuple[int, int] | None
+) -> None:
+    """A large digit, as near to the middle as it can be while it crowds the fewest things."""
     if frame.field_rows < _DIGIT_ROWS + 2 or count not in _DIGITS:
         return
     top = frame.field_row + (frame.field_rows - _DIGIT_ROWS) // 2
-    middle = frame.left + frame.cols // 2
-    if avoid and abs(avoid[1] - middle) < 12 and top - 3 <= avoid[0] < top + _DIGIT_ROWS + 3:
-        middle = avoid[1] + (12 if avoid[1] <= middle else -12)
-    left = middle - _DIGIT_COLS // 2
+    middle = frame.left + (frame.cols - _DIGIT_COLS) // 2
+
+    def crowding(left: int) -> tuple[bool, int, int]:
+        rows, cols = range(top - 1, top + _DIGIT_ROWS + 1), range(left - 2, left + _DIGIT_COLS + 2)
+        meets_pointer = (
+            own and top - 3 <= own[0] < rows.stop + 2 and left - 5 <= own[1] < cols.stop + 3
+        )
+        return bool(meets_pointer), _things_in(field, rows, cols), abs(left - middle)
+
+    reach = min((frame.cols - _DIGIT_COLS) // 2, _FURTHEST_FROM_MIDDLE)
+    left = min(range(middle - reach, middle + reach + 1), key=crowding)
     for row in range(top - 1, top + _DIGIT_ROWS + 1):
         terminal.paint(row, left - 2, " " * (_DIGIT_COLS + 4))
     block = "█" if terminal.unicode else "#"
@@ -68,14 +79,18 @@ def _point_at(
     left = max(0, min(col - len(label) // 2, terminal.cols - len(label)))
 
     def hidden(side: int) -> int:
-        under = (field.bits_at(row + 2 * side, at) or 0 for at in range(left + 1, left + 4))
-        return sum(bool(bits & ~WALL) for bits in under)
+        return _things_in(field, [row + 2 * side], range(left + 1, left + len(label) - 1))
 
     sides = [side for side in (-1, 1) if frame.field_row <= row + 2 * side < frame.status_row]
     if sides:
         side = min(sides, key=hidden)
         terminal.paint(row + side, col, field.arrows[DOWN if side < 0 else UP], style)
         terminal.paint(row + 2 * side, left, label, terminal.badge(colour))
+
+
+def _things_in(field: Field, rows: Sequence[int], cols: Sequence[int]) -> int:
+    """How many pieces and players are shown in a part of the screen."""
+    return sum(field.bits_at(row, col) not in (None, 0, WALL) for row in rows for col in cols)
 
 
 def _rain_gold(terminal: Terminal, frame: Frame, progress: float) -> None:
