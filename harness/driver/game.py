@@ -36,6 +36,7 @@ class Game:
     later: tuple[str, ...]
     strict: bool = False  # held to the strict rules in every check
     keeps_apart: bool = False  # known to keep rooms apart, so checks may run side by side
+    deals_by_pid: bool = False  # may seed a generator of its own from its pid
     map_names: tuple[str, ...] = (MAP_NAME,)
     own_map: bytes | None = None  # the map file that came with it
     beside: tuple[str, ...] = ()  # programs and data files that it expects in its folder

@@ -19,7 +19,7 @@ from harness.driver import machine
 from harness.driver.direct import NoSandbox, adopting_orphans
 from harness.driver.game import Game, Settings
 from harness.driver.machine import MachineError, Shortage
-from harness.driver.sandbox import Sandbox
+from harness.driver.sandbox import Sandbox, destroy_spare
 from harness.grading import runner, verdicts
 from harness.grading.plan import BUILT_IN, Plan
 from harness.grading.pool import Job, Mistake, Pool
@@ -174,6 +174,8 @@ def _run_check(game: Game, settings: Settings, job: tuple[str, float, Workaround
     time.sleep(pause)
     play = partial(runner.run_check, CHECKS[name], game, settings, workarounds)
     if isinstance(game.confinement, Sandbox):
+        if game.deals_by_pid:  # In a used sandbox, its pids would depend on the checks before.
+            destroy_spare()
         return play()
     with adopting_orphans():
         outcome = play()

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import posix_ipc
@@ -20,7 +21,9 @@ from harness.driver import sandbox, tools
 from harness.driver.direct import NoSandbox
 from harness.driver.room import Room
 from harness.driver.sandbox import NOBODY, Sandbox
-from tests.harness.support import run
+from harness.grading import runner
+from harness.grading.results import Outcome
+from tests.harness.support import grade, run
 
 # Python and its packages may lie where only root can read, so they are loaded first.
 AS_NOBODY = f"""
@@ -180,6 +183,20 @@ def test_each_room_has_a_loopback_that_nothing_has_used(toolchain, open_room):
         traffic.append(say(room).split()[1])
         room.close()
     assert traffic == ["0", "0"]
+
+
+@pytest.mark.parametrize("deals_by_pid", [True, False])
+def test_a_game_that_deals_by_its_pid_has_the_same_one_in_every_check(
+    toolchain, monkeypatch, deals_by_pid
+):
+    def tell_pid(check, game, *rest):
+        with closing(Room(game, Settings(timeout=60), seed=1)) as room:
+            return Outcome("pass", say(room))
+
+    monkeypatch.setattr(runner, "run_check", tell_pid)
+    game = shell(toolchain.confinement, "echo $$", deals_by_pid=deals_by_pid)
+    pids = {int(result.message) for result in grade(game, "start join move").values()}
+    assert len(pids) == (1 if deals_by_pid else 3) and min(pids) > 255
 
 
 def test_only_scratch_folders_can_be_written(toolchain, open_room):
