@@ -12,7 +12,7 @@ from harness.play.table import Table
 from harness.spec.failure import Refusal
 from harness.spec.rules import Rule
 
-Play = Callable[[Table], None]
+Play = Callable[[Table], object]
 BUILD = Rule.BUILD.value
 
 

@@ -72,7 +72,7 @@ def run_check(
 
 def _play(check: Check, table: Table) -> Outcome:
     try:
-        table.require(partial(check.play, table))
+        table.require(partial(_call, check, table))
     except Skip as skip:
         rule = skip.cause.rule if skip.cause else None
         return Outcome("skip", str(skip), skip.cause, blocked_by=rule or "")
@@ -80,6 +80,11 @@ def _play(check: Check, table: Table) -> Outcome:
         failure = table.referee.annotate(_as_failure(error, check))
         return Outcome("fail", failure.message, failure)
     return Outcome("pass", str(table.remark), played_in_full=not table.referee.obstacle)
+
+
+def _call(check: Check, table: Table) -> None:
+    if check.play(table) is False:
+        raise Failure(check.title)
 
 
 def _as_failure(error: AssertionError, check: Check) -> Failure:
@@ -101,6 +106,6 @@ def _can_be_played_round(check: Check, table: Table, failure: Failure) -> bool:
         return False
     table.referee.lenient = True
     with suppress(AssertionError, Blocked, Skip):
-        table.require(partial(check.play, table))
+        table.require(partial(_call, check, table))
         return True
     return False

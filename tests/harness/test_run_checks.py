@@ -35,6 +35,10 @@ def own_class(table):
 def by_function(table):
     pass
 
+@check("course")
+def returns_false(table):
+    return 1 == 2
+
 @check("course", needs="start")
 def skips(table):
     raise Skip("why")
@@ -52,6 +56,7 @@ def test_the_ways_of_writing_a_check(tmp_path):
         "by-keyword": ("fail", "x"),
         "own-class": ("fail", "y"),
         "by-function": ("skip", "Cannot be judged until by-keyword passes: x"),
+        "returns-false": ("fail", "returns-false"),
         "skips": ("skip", "why"),
     }
 
