@@ -16,7 +16,7 @@ CROWD = 5  # This many games are a class, even beside a source file such as the 
 
 
 def games_within(folder: Path) -> list[Path]:
-    """A few of the folder's subfolders, if they seem to be different students' games."""
+    """A few of the folder's subfolders or files, if they seem to be different students' games."""
     try:
         entries = sorted(folder.iterdir())
     except OSError:
@@ -27,7 +27,21 @@ def games_within(folder: Path) -> list[Path]:
         return games_within(inner[0])  # An archive often unpacks into one folder.
     least = CROWD if has_own else 2
     games = list(islice(filter(_holds_a_game, inner), least)) if len(inner) >= least else []
-    return games if len(games) == least else []
+    if len(games) == least:
+        return games
+    return _rival_files(folder) if has_own else []
+
+
+def _rival_files(folder: Path) -> list[Path]:
+    """The folder's own files with a main, if a crowd of them are equally likely to be the game."""
+    with suppress(OSError, Failure):
+        sources = Sources.read(folder)
+        mains = sources.mains()
+        rivals = [main for main in mains if sources.merit(main) == sources.merit(mains[0])]
+        files = sorted(folder / main for main in rivals if len(main.parts) == 1)
+        if len(files) >= CROWD:
+            return files
+    return []
 
 
 def _is_part_of_a_project(folder: Path) -> bool:

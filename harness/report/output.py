@@ -1,10 +1,11 @@
 """Writing a report so that nothing is lost: not a file of another kind, and not the last report."""
 
 import os
+import re
 import secrets
 import stat
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from harness.report.files import FORMATS
@@ -12,6 +13,7 @@ from harness.spec.failure import Refusal
 
 HEAD_SIZE = 4096
 STDOUT = 1
+OUTPUT_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/self)/fd/[1-9]\d*")
 
 
 def check_paths(reports: Mapping[str, Path], inputs: Iterable[str]) -> None:
@@ -35,9 +37,8 @@ def check_path(kind: str, path: Path) -> None:
                     f"--{kind}: {path} exists and is not an earlier report of this kind; "
                     "name another file, or remove it first"
                 )
-        draft = _draft_for(Path(os.path.realpath(path)))
-        draft.touch(exist_ok=False)
-        draft.unlink()
+        with _draft_beside(Path(os.path.realpath(path))) as draft:
+            draft.write_bytes(b"?")  # Even a full disk has room for an empty file.
     except OSError as error:
         raise Refusal(f"--{kind}: cannot write {path}: {error.strerror}") from None
 
@@ -54,8 +55,7 @@ def write_whole(path: Path, data: bytes) -> None:
                     os.lseek(STDOUT, 0, os.SEEK_END)
         return
     path = Path(os.path.realpath(path))  # A link to the file stays a link.
-    draft = _draft_for(path)
-    try:
+    with _draft_beside(path) as draft:
         with draft.open("xb") as file:
             with suppress(FileNotFoundError, PermissionError):
                 old = path.stat()
@@ -65,15 +65,19 @@ def write_whole(path: Path, data: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+
+
+@contextmanager
+def _draft_beside(path: Path) -> Iterator[Path]:
+    """An unused name in the same folder. A file that is left under it is removed."""
+    draft = path.with_name(f".goldchase-{secrets.token_hex(8)}.part")
+    try:
+        yield draft
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _draft_for(path: Path) -> Path:
-    return path.with_name(f".goldchase-{secrets.token_hex(4)}.part")
-
-
 def _is_stream(path: Path) -> bool:
-    """Whether it is a pipe, a device, or one of this process's descriptors, as /dev/stdout is."""
-    names_descriptor = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    """Whether it is a pipe, a device, or one of this process's outputs, such as /dev/stdout."""
+    names_descriptor = bool(OUTPUT_DESCRIPTOR.fullmatch(os.path.abspath(path)))
     return names_descriptor or path.is_fifo() or path.is_char_device()
