@@ -97,12 +97,13 @@ def _sources(arguments: argparse.Namespace) -> list[Source]:
     for path in paths:
         if not os.path.exists(path):
             raise Refusal(f"--source: there is no folder {path}")
-    # Among many students' folders, one may well hold several stages of the game.
+    # One student may hand in several stages of the game, so one such folder among many is graded.
     if paths and all(games_within(Path(path)) for path in paths):
         one, other, *_ = games_within(Path(paths[0]))
+        pattern = f"{shlex.quote(str(one.parent))}/*{one.suffix if one.is_file() else ''}"
         raise Refusal(
             f"--source: {paths[0]} holds several games, such as {one.name} and {other.name}; "
-            f"grade them all with --source {shlex.quote(str(one.parent))}/*, or name just one"
+            f"grade them all with --source {pattern}, or name just one"
         )
     return [
         Source(path.rstrip("/") or path, path, options.repeat(arguments, ["--source", path]))
@@ -119,7 +120,7 @@ def _program(arguments: argparse.Namespace, plan: Plan) -> scheduler.Entry:
         words += ["--join-command", arguments.join_command] if arguments.join_command else []
     try:
         machine.require_limits(plan.settings.megabytes)
-        machine.require_room_to_play()
+        machine.require_space_to_play()
     except MachineError as error:
         raise Refusal(str(error)) from None
     return scheduler.Entry(game.name, lambda: game, options.repeat(arguments, words))

@@ -5,7 +5,9 @@ function that it gives to `run`.
 """
 
 import io
+import signal
 import sys
+import traceback
 from collections.abc import Callable
 
 from harness.spec.failure import Refusal
@@ -22,6 +24,7 @@ def run(program: str, work: Callable[[], int], *, if_stopped: str = "no report w
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # While it is ignored, no child can be awaited.
     try:
         stop_on_signals()
         return work()
@@ -29,6 +32,9 @@ def run(program: str, work: Callable[[], int], *, if_stopped: str = "no report w
         return _complain(program, str(error), 2)
     except Interrupted as interruption:
         return _complain(program, f"interrupted; {if_stopped}", 128 + interruption.args[0])
+    except Exception:  # Python's own status would be 1, which says that a game failed.
+        traceback.print_exc()
+        return 2
 
 
 def _complain(program: str, message: str, status: int) -> int:

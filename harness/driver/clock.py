@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from harness.driver.procfs import Process, Thread
 
-LONGEST_LAP = 0.2  # Any more than this, and it was the harness that stood still.
-LEAST_SHARE = 0.02  # of a CPU that a game is taken to get, so that every wait has an end
+LONGEST_LAP = 0.2  # A longer lap means that the harness itself was held up, so the rest is ignored.
+LEAST_SHARE = 0.02  # A busy game is charged at least this share of a CPU, so that every wait ends.
 
 
 def pauses(first: float, longest: float = 0.01) -> Iterator[float]:
@@ -48,7 +48,8 @@ class Stopwatch:
 
     def __init__(self) -> None:
         self._lap_began = time.monotonic()
-        self._idle = self._busy = self._worked = 0.0
+        self._idle = self._busy = 0.0  # seconds on the wall clock, as they slept or wanted a CPU
+        self._worked = 0.0  # the seconds of CPU that they got
         self._cpu: dict[Process, float] = {}
 
     @property

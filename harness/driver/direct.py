@@ -35,7 +35,11 @@ class NoSandbox:
 
 
 class Direct(Host):
-    """`name` marks its processes and objects. Without a `folder` it makes one, and removes it."""
+    """A host with no walls, which must tell its own processes and objects from all the others.
+
+    `name` marks them. `submission` is None for a program that the grader has named. A tool works
+    in the given `folder`; for a room, a folder is made and removed.
+    """
 
     def __init__(
         self, name: str, megabytes: int, submission: NoSandbox | None, folder: Path | None = None
@@ -44,8 +48,9 @@ class Direct(Host):
         self.user = submission.user if submission else None
         self.sealed = submission is not None
         self._children: list[DirectChild] = []
-        self._ours: set[int] = set()
-        self._ever_ours: set[int] = set()
+        self._ours: set[int] = set()  # pids
+        self._ever_ours: set[int] = set()  # with those that have ended
+        # Every new process of this user is the room's, however it has hidden its descent.
         self._owned_uid = self.user.uid if self.user and folder is None else None
         with ExitStack() as undo:
             if self.user or (submission and folder is None):
@@ -63,7 +68,7 @@ class Direct(Host):
             self.folder = folder
             self._older_objects = set(objects.listed().values())
             self._older_sysv = sysv.listed().keys()
-            self._strangers = procfs.pids()
+            self._older_pids = procfs.pids()
             self._undo = undo.pop_all()
 
     def start(
@@ -83,7 +88,7 @@ class Direct(Host):
         return Process(pid, owner=self.user)
 
     def processes(self) -> list[Process]:
-        newer = procfs.pids() - self._strangers
+        newer = procfs.pids() - self._older_pids
         self._ours &= newer
         for process in map(Process, newer - self._ours):
             if self._is_ours(process):
@@ -125,11 +130,13 @@ class Direct(Host):
         wait_until(self._kill_all, 10)
 
     def _kill_all(self) -> bool:
+        """Returns whether there was nothing left to kill."""
         living = [process for process in self.processes() if process.threads()]
         for process in living:
             with suppress(ProcessLookupError, PermissionError):
                 os.kill(process.pid, signal.SIGKILL)
-        return all([child.ended() for child in self._children]) and not living  # noqa: C419
+        unreaped = [child for child in self._children if not child.ended()]
+        return not living and not unreaped
 
     def close(self, used: set[Object]) -> None:
         with self._undo:
@@ -149,6 +156,7 @@ class Direct(Host):
             )
 
     def _was_taken(self, thing: Object) -> bool:
+        """Whether somebody else had the name first. The game's own queues are gone by now."""
         return thing in self._older_objects or (thing.kind == "mq" and objects.exists(thing))
 
 

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from harness.driver.machine import FILE_MEGABYTES, MEGABYTE
+from harness.driver.machine import FILE_MEGABYTES, MEGABYTE, STACK_MEGABYTES
 from harness.driver.procfs import Process
 from harness.driver.rights import User
 from harness.spec.protocol import Object
@@ -21,6 +21,7 @@ FIRST_PASSED_FD = 3
 MOST_DESCRIPTORS = 1024  # A daemon closes every one that it might have, so more would be slow.
 MOST_PROCESSES = 64
 SPARE_TASKS = 1000
+KEPT_OUTPUT = 20_000  # bytes, which is enough for a traceback
 PLAIN_ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "TERM": "xterm"}
 
 
@@ -30,6 +31,8 @@ def limits(megabytes: int) -> dict[int, int]:
         resource.RLIMIT_CORE: 0,
         resource.RLIMIT_FSIZE: FILE_MEGABYTES * MEGABYTE,
         resource.RLIMIT_NOFILE: MOST_DESCRIPTORS,
+        # Each thread gets a stack of this size, which counts against the limit on memory.
+        resource.RLIMIT_STACK: STACK_MEGABYTES * MEGABYTE,
     }
     if megabytes:
         wanted[resource.RLIMIT_DATA] = megabytes * MEGABYTE
@@ -67,10 +70,14 @@ class Child(ABC):
     def signal_group(self, number: int) -> None:
         """Signal it and the children that stayed in its group, as a terminal would."""
 
+    @property
+    def closed(self) -> bool:
+        return self._last_output is not None
+
     def close(self) -> None:
-        """Let go of its output, but for the end."""
-        if self._last_output is None:
-            self._last_output = self._read(20_000, first=False)
+        """Close its log, and keep only the end of it."""
+        if not self.closed:
+            self._last_output = self._read(KEPT_OUTPUT, first=False)
             os.close(self.log)
 
     def _read(self, size: int, first: bool) -> bytes:
@@ -88,6 +95,7 @@ class Child(ABC):
             return None
         if self.status == -signal.SIGXFSZ or "File too large" in self.output():
             return f"wrote more than {FILE_MEGABYTES} MB to its output or to a file"
+        # A growing array is refused memory when it doubles, so its peak may be half the limit.
         grew_large = self.status < 0 and 0 < self._megabytes < self._peak_megabytes * 2
         if grew_large or re.search("bad_alloc|MemoryError", self.output()):
             return f"ran out of memory (the limit is {self._megabytes} MB)"
@@ -97,7 +105,7 @@ class Child(ABC):
         """How it died, if it has ended and that was no ordinary exit."""
         if self.status and self.status < 0:
             return f"crashed ({signal.strsignal(-self.status)}, signal {-self.status})"
-        if self.status and "Traceback (most recent call last)" in self.output(20_000):
+        if self.status and "Traceback (most recent call last)" in self.output(KEPT_OUTPUT):
             return "crashed with an uncaught exception"
         return None
 

@@ -147,6 +147,7 @@ static void serve_request() {
 }
 
 int main(int, char** argv) {
+  if (getpid() != 1) return 1;  // Outside a sandbox, clear() would kill all of the user's programs.
   const int uid = atoi(argv[1]), gid = atoi(argv[2]);
   limits = argv + 3;
   if (uid && (setgroups(0, nullptr) || setgid(gid) || setuid(uid))) return 1;

@@ -175,7 +175,10 @@ class Sandboxed(Host):
                 self.destroy()
 
     def _condition(self) -> object:
-        """What may outlast a process here. A port stays taken only if it has carried traffic."""
+        """What a game may have changed for good: the folders, and the loopback's traffic counts.
+
+        A port that has carried traffic stays taken for a minute after its process has ended.
+        """
         folders = [(os.stat(folder).st_mode, os.listdir(folder)) for folder in self._scratch]
         return folders, self.process(LAUNCHER_PID).read("net/dev")
 
@@ -204,5 +207,5 @@ class SandboxedChild(Child):
         return self.status is not None
 
     def signal_group(self, number: int) -> None:
-        if self._last_output is None:  # Once it is closed, the sandbox may be another room's.
+        if not self.closed:  # Once it is closed, the sandbox may be another room's.
             self._host.kill(-self.pid, number)

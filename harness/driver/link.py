@@ -19,7 +19,7 @@ LATER_LOOKS = 0.05
 PIPE_SIZE = 1 << 16
 KEYS_PER_DRAIN = 200  # the events of this many keys fit in a pipe
 LAST_WORDS = 3  # keys that a game may ask for on its way out
-GROWTH = range(1 << 24)  # of a counter, from one record to the next
+GROWTH = range(1 << 24)  # what a counter may gain from one record to the next
 MEMORY_HINT = "Look for a loop that allocates or writes without end, or a size that was never set."
 
 # Given a link and what it is expected to do, this yields a Hang once waiting is useless.
@@ -37,7 +37,7 @@ class Link:
         self._watch = watch
         self._events = Events()
         self._asked = 0
-        self._size = 0
+        self._record_size = 0
         (their_keys, self._keys), (self._records, their_records) = os.pipe(), os.pipe()
         self._event_fd, their_events = os.pipe()
         self._open = {self._keys, self._records, self._event_fd}
@@ -89,10 +89,10 @@ class Link:
                 f"made a Map of {rows} rows by {cols} columns "
                 f"from a map of {layout.rows} by {layout.cols}"
             )
-        self._size = HEAD.size + rows * cols
-        if sys.platform == "linux" and self._size > PIPE_SIZE:
+        self._record_size = HEAD.size + rows * cols
+        if sys.platform == "linux" and self._record_size > PIPE_SIZE:
             with suppress(OSError):  # only a matter of speed
-                fcntl.fcntl(self._records, fcntl.F_SETPIPE_SZ, self._size)
+                fcntl.fcntl(self._records, fcntl.F_SETPIPE_SZ, self._record_size)
         board = self._read(rows * cols, "send its first board")
         if board is None:
             raise self.failure("ended between its board's size and the board")
@@ -108,7 +108,7 @@ class Link:
 
     def receive(self, *, alone: bool = True) -> Record | None:
         """The next record, or None once the game has ended. If `alone`, nothing may follow it."""
-        data = self._read(self._size, "ask for a key", spare=alone)
+        data = self._read(self._record_size, "ask for a key", alone=alone)
         if data is None:
             return None
         draws, notices = HEAD.unpack_from(data)
@@ -141,7 +141,7 @@ class Link:
         return bool(self._poll.poll(0)) or self.child.ended()
 
     def gone(self) -> bool:
-        """Whether the process has ended. Discards what it writes, which might else hold it up."""
+        """Whether the process has ended. What it writes is discarded, so that it cannot block."""
         self.drain()
         if self._poll.poll(0):
             os.read(self._records, PIPE_SIZE)
@@ -162,13 +162,14 @@ class Link:
             places = ", called from ".join(self.events.crash_site)
             raise self.failure(f"{crash} at {places}" if places else crash, Crash)
 
-    def _read(self, size: int, goal: str, *, spare: bool = False) -> bytes | None:
-        data = b""
+    def _read(self, size: int, goal: str, *, alone: bool = False) -> bytes | None:
+        """This many bytes, or None if the game ends first. If `alone`, no more may follow them."""
+        data, most = b"", size + 1 if alone else size
         watch = None
         pause, last_look = FIRST_LOOK, time.monotonic()
         while True:
             if self._poll.poll(pause * 1000):
-                chunk: bytes = os.read(self._records, size + spare - len(data))
+                chunk: bytes = os.read(self._records, most - len(data))
                 data += chunk
                 if len(data) == size:
                     return data

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,9 @@ MEGABYTE = 1 << 20
 FILE_MEGABYTES = 64  # the most that a game may write to one file
 LEAST_FREE_MEGABYTES = 8
 LEAST_DESCRIPTORS = 128
+LEAST_PROCESSES = 128
+LEAST_CPU_SECONDS = 120
+STACK_MEGABYTES = 8  # the usual size
 
 
 class MachineError(Exception):
@@ -36,7 +40,9 @@ def require_limits(megabytes: int) -> None:
         ("RLIMIT_FSIZE", "-f", FILE_MEGABYTES * MEGABYTE, f"files of {FILE_MEGABYTES} MB"),
         ("RLIMIT_DATA", "-d", megabytes * MEGABYTE, f"{megabytes} MB of data"),
         ("RLIMIT_AS", "-v", 2 * megabytes * MEGABYTE, f"{2 * megabytes} MB of address space"),
-        ("RLIMIT_MSGQUEUE", "-q", 0, ""),
+        ("RLIMIT_NPROC", "-u", LEAST_PROCESSES, f"{LEAST_PROCESSES} processes"),
+        ("RLIMIT_CPU", "-t", LEAST_CPU_SECONDS, f"{LEAST_CPU_SECONDS} s of CPU time"),
+        ("RLIMIT_MSGQUEUE", "-q", 0, ""),  # Only lifted, since many games have no queues.
     ]
     for name, option, least, what in needs:
         if (which := getattr(resource, name, None)) is None:
@@ -48,10 +54,15 @@ def require_limits(megabytes: int) -> None:
                 resource.setrlimit(which, (wanted, hard))
         if 0 <= resource.getrlimit(which)[0] < least:
             raise MachineError(f"a game needs {what}, which `ulimit {option}` forbids; raise it")
+    # Each game is given the usual stack. This process's own stays as it is.
+    if 0 <= resource.getrlimit(resource.RLIMIT_STACK)[1] < STACK_MEGABYTES * MEGABYTE:
+        raise MachineError(
+            f"a game needs a stack of {STACK_MEGABYTES} MB, which `ulimit -s` forbids; raise it"
+        )
 
 
 def most_workers() -> int:
-    """The harness keeps a descriptor open for each."""
+    """How many workers the limit on open files allows. The harness has a pipe to each."""
     descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     return sys.maxsize if descriptors == resource.RLIM_INFINITY else descriptors // 2
 
@@ -68,7 +79,7 @@ def require_space(folder: Path, megabytes: int = LEAST_FREE_MEGABYTES) -> None:
         raise Shortage(f"{folder} has less than {megabytes} MB free; {_way_out(folder)}")
 
 
-def require_room_to_play() -> None:
+def require_space_to_play() -> None:
     """See that a game outside the sandbox has space for its folder and its shared memory."""
     require_space(Path(tempfile.gettempdir()))
     if SHM.is_dir():
@@ -84,21 +95,27 @@ def _way_out(folder: Path) -> str:
     return "make room there" + ("" if folder == SHM else ", or set TMPDIR to another folder")
 
 
+@dataclass
+class _Lock:
+    descriptor: int
+    holders: int = 0
+
+
 @cache
-def _turnstile(pid: int) -> tuple[int, list[object]]:
-    """The descriptor that this process locks, and one item for each turn that it is taking."""
-    return os.open(SHM, os.O_RDONLY), []
+def _lock_of(pid: int) -> _Lock:
+    """Each process opens its own, since a descriptor from its parent would share the lock."""
+    return _Lock(os.open(SHM, os.O_RDONLY))
 
 
 @contextmanager
 def taking_turns() -> Iterator[None]:
     """Wait until no other process on this machine is in such a block."""
-    descriptor, turns = _turnstile(os.getpid())
-    fcntl.flock(descriptor, fcntl.LOCK_EX)
-    turns.append(None)
+    lock = _lock_of(os.getpid())
+    fcntl.flock(lock.descriptor, fcntl.LOCK_EX)
+    lock.holders += 1
     try:
         yield
     finally:
-        turns.pop()
-        if not turns:
-            fcntl.flock(descriptor, fcntl.LOCK_UN)
+        lock.holders -= 1
+        if not lock.holders:
+            fcntl.flock(lock.descriptor, fcntl.LOCK_UN)

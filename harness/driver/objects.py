@@ -36,13 +36,14 @@ def _listed_as(name: str, is_fifo: bool) -> Object:
 
 
 def listed(shm: Path = SHM) -> dict[int, Object]:
-    """Everything in this /dev/shm, by inode. Empty where there is no such folder."""
+    """The objects in this /dev/shm, by inode. Empty where there is no such folder."""
     found = {}
     with suppress(FileNotFoundError), os.scandir(shm) as entries:
         for entry in entries:
             with suppress(FileNotFoundError):
                 status = entry.stat(follow_symlinks=False)
-                found[status.st_ino] = _listed_as(entry.name, stat.S_ISFIFO(status.st_mode))
+                if not stat.S_ISDIR(status.st_mode):  # TMPDIR may lie here.
+                    found[status.st_ino] = _listed_as(entry.name, stat.S_ISFIFO(status.st_mode))
     return found
 
 

@@ -20,8 +20,9 @@ from harness.driver.signals import uninterrupted
 from harness.driver.watch import Watch
 from harness.spec.protocol import Object
 
-PATIENCE = 1.0  # seconds for a game to quit when its room is closed
-QUEUES_IN_USE = 8  # Linux gives a user room for nine queues of the default size.
+SECONDS_TO_QUIT = 1.0  # when the room is closed
+# Linux has room for nine queues of the default size. A game with more has used them up itself.
+MOST_QUEUES = 8
 
 
 class Room:
@@ -163,7 +164,7 @@ class Room:
             if "objects" not in link.events.offers and not link.child.ended():
                 link.send(b"\nQ")
                 link.close_keys()
-                if not self.wait_until(link.gone, PATIENCE):
+                if not self.wait_until(link.gone, SECONDS_TO_QUIT):
                     break
         for process in self._host.processes():
             with suppress(ProcessLookupError, PermissionError):
@@ -174,7 +175,7 @@ class Room:
     def _lack(self) -> str | None:
         """What the game asked for in vain, unless it had used that up by itself."""
         lacks = {lack for link in self.links for lack in link.events.lacks}
-        if "mq" in lacks and sum(t.kind == "mq" for t in self.all_objects()) <= QUEUES_IN_USE:
+        if "mq" in lacks and sum(t.kind == "mq" for t in self.all_objects()) <= MOST_QUEUES:
             return "there was no room for the game's message queues; see `ulimit -q`"
         if "fork" in lacks:
             return "the game could not start a process; see `ulimit -u`"

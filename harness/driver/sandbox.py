@@ -38,9 +38,8 @@ NOBODY = User(65534, 65534)
 SMALL_PIDS = 256
 WAY_OUT = "or pass --no-sandbox inside a throwaway container"
 
-_spares: dict[
-    int, tuple[object, Sandboxed]
-] = {}  # by pid, so that a fork uses none of its parent's
+# Each process's last sandbox, with its identity. The key is a pid, so a fork starts with none.
+_spares: dict[int, tuple[object, Sandboxed]] = {}
 
 
 class View(NamedTuple):
@@ -88,6 +87,7 @@ class Sandbox:
             )
 
     def _obstacle(self) -> str | None:
+        """Why a sandbox cannot be opened, if it cannot."""
         try:
             self._open(View(PLAY, (), SCRATCH, (), self._user, 0)).destroy()
         except MachineError as error:
@@ -116,7 +116,10 @@ class Sandbox:
         return None
 
     def _identity(self, view: View) -> object:
-        """A file that has been made anew is not the one that a sandbox has mounted."""
+        """What must be equal for a sandbox to be used again.
+
+        Paths are not enough: if a file has been replaced, the sandbox still shows the old one.
+        """
         inodes = [path.stat().st_ino for path in [*view.readable, *view.writable]]
         return self._launcher, view, inodes
 
@@ -170,6 +173,7 @@ class Sandbox:
 
 
 def destroy_spare() -> None:
+    """End the sandbox that this process has kept for using again, if there is one."""
     if spare := _spares.pop(os.getpid(), None):
         spare[1].destroy()
 

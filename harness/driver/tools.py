@@ -12,7 +12,7 @@ from typing import NamedTuple
 from harness.driver import machine
 from harness.driver.clock import LONGEST_LAP, Stopwatch
 from harness.driver.direct import Direct, NoSandbox
-from harness.driver.host import MOST_PROCESSES, Host
+from harness.driver.host import MOST_PROCESSES, PLAIN_ENVIRONMENT, Host
 from harness.driver.machine import MachineError, Shortage
 from harness.driver.sandbox import Sandbox
 from harness.driver.signals import uninterrupted
@@ -51,7 +51,7 @@ def run(
     if not (found := shutil.which(argv[0])):
         raise MachineError(f"cannot run {argv[0]}: no such program, or not executable")
     program = Path(os.path.abspath(found))
-    path = f"{program.parent}:/usr/local/bin:/usr/bin:/bin"
+    path = f"{program.parent}:{PLAIN_ENVIRONMENT['PATH']}"
     environment = {"PATH": path, "LC_ALL": "C", "TMPDIR": str(folder), **environment}
     host: Host | None = None
     try:
@@ -82,7 +82,7 @@ def run(
 
 
 def _remove_traps(folder: Path) -> None:
-    """Leave nothing that would lead the harness out of the folder, or block it, as it reads on."""
+    """Remove FIFOs, and links that lead out of the folder, since the harness will read in it."""
     top = folder.resolve()
     for parent, folders, files in os.walk(top):
         for path in (Path(parent, name) for name in [*folders, *files]):

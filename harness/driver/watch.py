@@ -12,13 +12,18 @@ from harness.spec.failure import Frozen, Hang
 
 FORK_HINT = "A child of fork must end with exit, and not go on round its parent's loop."
 ROUND_SECONDS = 0.1  # between looks round the room, while the awaited player is at work
-LAST_LOOKS = 3  # at a sleeping game, since a key may set off what only a later one shows
+# A condition may press a key, whose effect only the next key shows. So it is tried this many more
+# times after the room has fallen asleep.
+LAST_LOOKS = 3
 # A thread that does this much while a room should be settling is taken never to stop.
 RESTLESS_SECONDS, RESTLESS_NAPS = 0.03, 12
 
 
 class Watch:
-    """`links` grows as players join. `on_round` is called with the one that is being awaited."""
+    """The waiting for one room, whose methods of the same names say what these promise.
+
+    `links` grows as players join. `on_round` is called with the one that is being awaited.
+    """
 
     def __init__(
         self,

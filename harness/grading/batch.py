@@ -23,6 +23,8 @@ from harness.grading.plan import Plan
 from harness.grading.results import Grade
 from harness.spec.failure import Refusal
 
+COMPILER_MEGABYTES = 512  # The compiler needs this much, however little a player may have.
+
 
 class Source(NamedTuple):
     name: str  # for the reports
@@ -47,6 +49,7 @@ def grade_sources(
     of checks done so far. Raises Refusal if this machine cannot grade at all.
     """
     waiting = iter(sources)
+    # Sources that are known beforehand are all hidden from each other, so a list is read whole.
     ahead = list(islice(waiting, None if isinstance(sources, Sequence) else 1))
     if not ahead:
         return
@@ -88,14 +91,14 @@ def open_toolchain(
     with ExitStack() as undo:
         umask = os.umask(0o022)  # A game that runs as another user must be able to read the kit.
         try:
-            machine.require_limits(settings.megabytes)
+            machine.require_limits(max(settings.megabytes, COMPILER_MEGABYTES))
             machine.require_space(Path(tempfile.gettempdir()))
             with uninterrupted():
                 scratch = undo.enter_context(_scratch_folder())
             undo.callback(destroy_spare)
             machine.require_execution(scratch)
             if no_sandbox:
-                machine.require_room_to_play()
+                machine.require_space_to_play()
                 scratch.chmod(0o711 if no_sandbox.user else 0o700)
             confinement = no_sandbox or Sandbox(scratch, compiler, hidden)
             toolchain = Toolchain(scratch, confinement, hidden)

@@ -4,6 +4,7 @@ A worker is forked for one function, and then calls it for as long as it is sent
 a session of its own and is told when the harness ends, so it tidies up even after a SIGKILL.
 """
 
+import errno
 import os
 import pickle
 import signal
@@ -17,12 +18,13 @@ from typing import Any, NoReturn, Self
 
 from harness.driver.clock import wait_until
 from harness.driver.direct import adopting_orphans
-from harness.driver.machine import MachineError
+from harness.driver.machine import MachineError, Shortage
 from harness.driver.rights import when_orphaned
 from harness.driver.signals import Interrupted, stop_on_signals, uninterrupted
 from harness.grading import mistakes
 
 SECONDS_TO_TIDY_UP = 15
+SHORTAGES = {errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN}
 
 
 @dataclass
@@ -37,7 +39,8 @@ class Mistake:
 class Job:
     """The call `function(argument)`. Its result, a MachineError or a Mistake goes to `finish`.
 
-    A job with a time limit is not trusted, so it gets a worker that nothing else uses.
+    A job with a time limit runs the user's code, and is not trusted. It gets a worker that nothing
+    else uses, and is itself blamed if that worker dies or runs short of something.
     """
 
     function: Callable[[Any], object]
@@ -45,12 +48,16 @@ class Job:
     finish: Callable[[Any], None]
     seconds: float | None = None
 
+    @property
+    def is_trusted(self) -> bool:
+        return self.seconds is None
+
 
 @dataclass
 class _Worker:
     pid: int
     pipe: Connection
-    function: Callable[[Any], object] | None  # None if it is to be used only once
+    function: Callable[[Any], object] | None  # None if it is not to be used again
     job: Job | None = None
 
 
@@ -82,7 +89,7 @@ class Pool:
 
     def start(self, job: Job) -> None:
         idle = [worker for worker in self._workers if worker.job is None]
-        fit = [each for each in idle if each.function is job.function and job.seconds is None]
+        fit = [each for each in idle if each.function is job.function and job.is_trusted]
         with uninterrupted():
             if not fit and len(self._workers) >= self._size:
                 self._dismiss(idle[0])
@@ -95,16 +102,19 @@ class Pool:
         """Wait this long at most for jobs to finish."""
         ready = wait([worker.pipe for worker in self._workers if worker.job], seconds)
         for worker in [worker for worker in self._workers if worker.pipe in ready]:
+            job, worker.job = worker.job, None
+            assert job
             try:
                 result = worker.pipe.recv()
             except (EOFError, ConnectionError):
+                worker.function = None
                 result = Mistake("its process ran far out of time, exited, or was killed")
+                if job.is_trusted:
+                    result = Shortage("a worker was killed, perhaps for lack of memory")
             except Exception as error:  # A check may have put anything into its result.
                 result = Mistake(mistakes.describe(error))
-            job, worker.job = worker.job, None
             if worker.function is None or isinstance(result, Mistake):
                 self._dismiss(worker)
-            assert job
             job.finish(result)
         self._reap()
 
@@ -117,7 +127,7 @@ class Pool:
                 for pipe in [ours, *(worker.pipe for worker in self._workers)]:
                     pipe.close()
                 _work(job, theirs, harness)
-        self._workers.append(_Worker(pid, ours, job.function if job.seconds is None else None))
+        self._workers.append(_Worker(pid, ours, job.function if job.is_trusted else None))
         return self._workers[-1]
 
     def _dismiss(self, worker: _Worker) -> None:
@@ -170,4 +180,7 @@ def _attempt(job: Job, argument: object) -> object:
     except MachineError as error:
         return error
     except BaseException as error:
+        is_shortage = isinstance(error, OSError) and error.errno in SHORTAGES
+        if job.is_trusted and (is_shortage or isinstance(error, MemoryError)):
+            return Shortage(str(error) or "there was not enough memory")
         return Mistake(mistakes.describe(error), mistakes.trace(error))

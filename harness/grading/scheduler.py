@@ -28,9 +28,10 @@ from harness.play.referee.workarounds import Workarounds
 from harness.spec.failure import Failure
 
 PREPARE = "(prepare)"  # the job that comes before a game's checks
-# For each shortage that a job has met so far: whether it now runs alone, and after how many
-# seconds. The pauses are for another run of the harness to finish with what it holds.
-RETRIES = [(False, 0.0), (False, 0.0), (False, 0.1), (True, 0.0), (True, 0.5), (True, 1.5)]
+# The seconds to wait before each attempt at a job, so that another run of the harness can finish
+# with what it holds. The first few attempts have other jobs beside them, and the rest run alone.
+PAUSES = [0.0, 0.0, 0.1, 0.0, 0.5, 1.5]
+ATTEMPTS_BESIDE_OTHERS = 3
 TIMEOUTS_FOR_A_LOADED_CHECK = 6
 
 
@@ -82,12 +83,14 @@ def _choose(started: list["_Progress"], waiting: Iterator[Entry], plan: Plan) ->
         for progress in sorted(started, key=lambda each: len(each.running))
         if not (turn_is_taken and progress.takes_turns) and (name := progress.next_job())
     ]
-    # Games that wait for their turn pile up, so there is a limit to taking up new ones.
+    # A game that nobody is working on comes first, then a new game, and then helping with another.
+    # Games that wait for their turn would pile up, so there is a limit to taking up new ones.
     has_space = len(started) <= 2 * len(running) + 1
-    if has_space and (not ready or ready[0][0].running) and (entry := next(waiting, None)):
+    all_are_served = all(progress.running for progress, _ in ready)
+    if has_space and all_are_served and (entry := next(waiting, None)):
         started.append(_Progress(entry, plan))
         return started[-1].begin(PREPARE)
-    return ready[0][0].begin(ready[0][1]) if ready else None
+    return next((progress.begin(name) for progress, name in ready), None)
 
 
 class _Progress:
@@ -99,7 +102,7 @@ class _Progress:
         self.takes_turns = False
         self._plan = plan
         self._given_up = False
-        self._shortages: dict[str, int] = {}
+        self._shortages: dict[str, int] = {}  # how many each unfinished job has met
         self._run_check: Callable[[tuple[str, float, Workarounds]], Outcome] | None = None
 
     @property
@@ -108,7 +111,8 @@ class _Progress:
 
     def job_to_run_alone(self) -> str | None:
         """A job that wants the machine to itself, whether or not it has begun."""
-        return next((name for name, met in self._shortages.items() if RETRIES[met][0]), None)
+        alone = (name for name, met in self._shortages.items() if met >= ATTEMPTS_BESIDE_OTHERS)
+        return next(alone, None)
 
     def next_job(self) -> str | None:
         """The first job that is ready to run. Checks that need no play are settled on the way."""
@@ -126,7 +130,7 @@ class _Progress:
 
     def begin(self, name: str) -> Job:
         self.running.add(name)
-        pause = RETRIES[self._shortages.get(name, 0)][1]
+        pause = PAUSES[self._shortages.get(name, 0)]
         finish = partial(self._finish, name)
         if self._run_check is None:
             return Job(partial(_prepare, self.entry), pause, finish)
@@ -139,7 +143,7 @@ class _Progress:
         met = self._shortages.pop(name, 0) + 1
         if self._given_up:
             return
-        if isinstance(result, Shortage) and met < len(RETRIES):
+        if isinstance(result, Shortage) and met < len(PAUSES):
             self._shortages[name], self.takes_turns = met, True
         elif isinstance(result, Game):
             self._run_check = partial(_run_check, result, self._plan.settings)
@@ -180,5 +184,5 @@ def _run_check(game: Game, settings: Settings, job: tuple[str, float, Workaround
     with adopting_orphans():
         outcome = play()
     if outcome.status != "pass" or outcome.noted:
-        machine.require_room_to_play()
+        machine.require_space_to_play()
     return outcome
