@@ -1,10 +1,13 @@
 """Grading from within a test."""
 
+import multiprocessing
+import os
 import subprocess
 import sys
+import tempfile
 from dataclasses import replace
 
-from harness import Settings
+from harness import Settings, cli, command
 from harness.checks.registry import select
 from harness.driver import procfs
 from harness.grading import scheduler
@@ -42,6 +45,30 @@ def marked(mark):
     return [p for p in map(procfs.Process, procfs.pids()) if p.inherited("MARK", mark)]
 
 
-def run(*arguments, **options):
-    argv = [*HARNESS, *map(str, arguments)]
-    return subprocess.run(argv, capture_output=True, text=True, timeout=200, **options)
+def run(*arguments, cwd=".", env=None, stdin="", first=lambda: None):
+    """The command, in a fork of this process: a new Python would cost more than most runs do.
+
+    `env` adds to its environment, and `first` is called in it before it begins.
+    """
+    argv = list(map(str, arguments))
+
+    def become_the_command():
+        reader, writer = os.pipe()
+        os.write(writer, stdin.encode())
+        os.close(writer)
+        for target, source in enumerate([reader, out.fileno(), err.fileno()]):
+            os.dup2(source, target)
+        sys.stdout, sys.stderr = (os.fdopen(fd, "w", closefd=False) for fd in (1, 2))
+        os.chdir(cwd)
+        os.environ.update(env or {})
+        first()
+        sys.exit(command.run("goldchase-harness", lambda: cli.run(argv)))
+
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        process = multiprocessing.get_context("fork").Process(target=become_the_command)
+        process.start()
+        process.join(200)
+        process.kill()
+        out.seek(0)
+        err.seek(0)
+        return subprocess.CompletedProcess(argv, process.exitcode, out.read(), err.read())

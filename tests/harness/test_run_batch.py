@@ -1,7 +1,6 @@
 """A class with bad submissions in it, and a C++ game that is run with --command."""
 
 import secrets
-import shutil
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from harness import MINE, Game, Settings, Table
 from harness.cpp import KIT
 from harness.driver import objects
 from harness.spec.protocol import Object
+from tests.harness.cpp.support import game as small_game
 from tests.harness.cpp.support import write
 from tests.harness.support import grade, having, run, troubles
 
@@ -19,14 +19,14 @@ REFERENCE = Path(__file__).parent / "reference"
 
 
 def test_a_batch_goes_on_past_bad_submissions(toolchain, tmp_path):
-    shutil.copytree(REFERENCE, tmp_path / "ada")
+    write(tmp_path, {"ada/game.cpp": small_game()})
     write(
         tmp_path,
         {"bob/README": "soon", "di.zip": "PK", "cy/a.cpp": "int main() { *(volatile int*)0 = 0; }"},
     )
     files = ["--csv", "c", "--junit", "x", "--json", "j"]
     done = run(
-        "--source", "ada", "bob", "cy/", "di.zip", "--checks", "start,win", *files, cwd=tmp_path
+        "--source", "ada", "bob", "cy/", "di.zip", "--checks", "start,join", *files, cwd=tmp_path
     )
     assert (done.returncode, done.stderr) == (1, "")
     assert (tmp_path / "c").read_text().splitlines()[1:] == [

@@ -13,6 +13,8 @@ import pytest
 
 from harness import Game
 from harness.checks.registry import CHECKS
+from harness.report import terminal
+from tests.harness.cpp.support import write
 from tests.harness.support import BUNDLED, HARNESS, grade, having, run
 
 ROOT = Path(__file__).parent.parent.parent
@@ -51,7 +53,7 @@ def test_each_bundled_map_is_played_to_a_win(tmp_path, path):
 )
 def test_a_given_map_is_played_as_far_as_it_goes(tmp_path, content, remark):
     arguments = "/dev/stdin", "--checks", "play-map", "--timeout", 30
-    done, checks = results(tmp_path, *arguments, input=content, encoding="utf-8")
+    done, checks = results(tmp_path, *arguments, stdin=content)
     assert done.returncode == 0 and remark in checks["play-map"]["message"], done.stdout
 
 
@@ -96,6 +98,25 @@ def test_a_report_can_share_a_file_with_standard_output(tmp_path):
         subprocess.run([*HARNESS, "--checks", "start", "--csv", "/dev/stdout"], stdout=log)
     text = (tmp_path / "log").read_text("utf-8-sig")
     assert text.startswith("name,score") and "Score 1 of 1" in text
+
+
+def test_a_report_is_not_added_to_standard_input(tmp_path):
+    (tmp_path / "map").write_text("1\n   \n")
+    done = run("--csv", "/dev/stdin", first=lambda: os.dup2(os.open(tmp_path / "map", 0), 0))
+    assert done.returncode == 2 and (tmp_path / "map").read_text() == "1\n   \n"
+
+
+def test_a_fault_of_the_harness_is_not_the_status_of_a_failed_game(monkeypatch):
+    monkeypatch.setattr(terminal, "list_checks", None)
+    done = run("--list")
+    assert done.returncode == 2 and "Traceback" in done.stderr
+
+
+@pytest.mark.parametrize(("game", "pattern"), [("{}/game.cpp", "class/*"), ("{}.cc", "class/*.cc")])
+def test_a_whole_class_is_not_graded_as_one_game(tmp_path, game, pattern):
+    write(tmp_path / "class", {game.format(name): "int main() {}" for name in "abcde"})
+    done = run("--source", "class", cwd=tmp_path)
+    assert done.returncode == 2 and f"with --source {pattern}, or" in done.stderr
 
 
 def test_paths_in_a_command_are_pinned_and_plain_words_are_not(tmp_path, monkeypatch):

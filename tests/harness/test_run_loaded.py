@@ -32,6 +32,10 @@ def vanishes(table):
     os._exit(0)
 
 @check("course", needs=[])
+def leaks(table):
+    raise OSError(24, "Too many open files")
+
+@check("course", needs=[])
 def meddles(table):
     Table.expect = None
 
@@ -48,7 +52,7 @@ def test_each_mistake_is_an_error_of_its_own(tmp_path):
     (game,) = json.loads((tmp_path / "out").read_text())["games"]
     checks = {check["name"]: check for check in game["checks"]}
     assert (done.returncode, done.stderr, game["score"]) == (2, "", 2)
-    assert [check["status"] for check in checks.values()] == ["error"] * 4 + ["pass"] * 2
+    assert [check["status"] for check in checks.values()] == ["error"] * 5 + ["pass"] * 2
     traceback = checks["raises"]["output"].splitlines()
     assert traceback[1].endswith('course.py", line 10, in raises')
     assert traceback[-1] == "IndexError: list index out of range" and traceback[-1] in done.stdout

@@ -5,7 +5,6 @@ import os
 import resource
 import secrets
 import shlex
-import shutil
 import signal
 import subprocess
 import sys
@@ -27,6 +26,8 @@ from harness.driver.machine import Shortage
 from harness.grading import scheduler
 from harness.grading.plan import Plan
 from harness.spec.protocol import Object
+from tests.harness.cpp.support import game as small_game
+from tests.harness.cpp.support import write
 from tests.harness.support import HARNESS, grade, having, marked, run, troubles
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/shm and /proc")
@@ -47,11 +48,14 @@ def refused(done, complaint):
         (resource.RLIMIT_NOFILE, 24, "ulimit -n"),
         (resource.RLIMIT_FSIZE, 4096, "ulimit -f"),
         (resource.RLIMIT_DATA, 400 << 20, "ulimit -d"),
+        (resource.RLIMIT_CPU, 60, "ulimit -t"),
+        (resource.RLIMIT_NPROC, 100, "ulimit -u"),
+        (resource.RLIMIT_STACK, 4 << 20, "ulimit -s"),
     ],
 )
 def test_a_limit_that_is_too_low_is_lifted_or_refused(which, limit, complaint):
     def run_under(hard):
-        return run("--checks", "start", preexec_fn=lambda: resource.setrlimit(which, (limit, hard)))
+        return run("--checks", "start", first=lambda: resource.setrlimit(which, (limit, hard)))
 
     refused(run_under(limit), complaint)
     assert run_under(resource.getrlimit(which)[1]).returncode == 0
@@ -62,13 +66,15 @@ def test_a_limit_that_is_too_low_is_lifted_or_refused(which, limit, complaint):
     [
         ("size=4k", "/dev/shm", [], "/dev/shm has less than 8 MB free"),
         ("size=4k", "$TMPDIR", [], "set TMPDIR"),
+        ("size=4k", "$TMPDIR", ["--csv", "grades"], "cannot write grades: No space"),
         ("size=4k", "$TMPDIR", ["--source", REFERENCE], "set TMPDIR"),
         ("noexec", "$TMPDIR", ["--source", REFERENCE], "(noexec)"),
     ],
 )
 def test_a_full_or_noexec_folder_is_refused(toolchain, tmp_path, options, place, game, complaint):
     command = shlex.join([*HARNESS, "--checks", "start", *map(str, game)])
-    script = f"mount -t tmpfs -o {options} none {place} || exit 77; exec {command}"
+    filling = "echo >the-last-block;" if "--csv" in game else ""
+    script = f"mount -t tmpfs -o {options} none {place} || exit 77; cd {place}; {filling} {command}"
     argv = ["unshare", "--map-root-user", "--mount", "sh", "-c", script]
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     done = subprocess.run(argv, capture_output=True, text=True, env=environment)
@@ -95,6 +101,11 @@ def test_a_compiler_that_the_machine_let_down_fails_no_build(tmp_path, printed, 
         assert not is_the_machines
 
 
+def test_a_parent_that_ignores_its_children_does_no_harm():
+    done = run("--checks", "start", first=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert done.returncode == 0, done
+
+
 def test_a_program_that_cannot_be_executed_gets_no_score(tmp_path):
     (tmp_path / "game").write_text("#!/no/such/interpreter")
     (tmp_path / "game").chmod(0o755)
@@ -109,23 +120,20 @@ def test_a_program_that_cannot_be_executed_gets_no_score(tmp_path):
 
 @pytest.fixture(scope="module")
 def big_queues(toolchain, tmp_path_factory):
-    """The reference game with queues of the default size, which it cannot do without."""
+    """A game whose players each need three queues of the default size. Linux has room for nine."""
+    opening = """for (int queue = 0; queue < 3; ++queue) {
+      char name[] = {'/', char('a' + 3 * seat + queue), 0};
+      if (mq_open(name, O_RDONLY | O_CREAT, 0600, nullptr) < 0) _exit(1);
+    }"""
     folder = tmp_path_factory.mktemp("queues")
-    shutil.copytree(REFERENCE, folder / "source")
-    with (folder / "source/game.cpp").open("a") as file:
-        file.write("""
-static struct Ballast {
-  std::string name = "/ballast" + std::to_string(getpid());
-  Ballast() { if (mq_open(name.c_str(), O_RDONLY | O_CREAT, 0600, nullptr) < 0) _exit(1); }
-  ~Ballast() { mq_unlink(name.c_str()); }
-} ballast;""")
+    write(folder / "source", {"game.cpp": "#include <mqueue.h>\n" + small_game(then=opening)})
     game = submission.prepare(str(folder / "source"), toolchain, folder / "build", Settings())
     assert not game.build_failure, game.build_failure
     return game
 
 
 def test_default_sized_queues_score_the_same_however_many_run(big_queues):
-    checks = select(["numbers", "sixth-player"])
+    checks = select(["start", "join"])
     plan = Plan(checks, {check.name: 1 for check in checks}, Settings(timeout=60))
     entries = [scheduler.Entry(str(number), lambda: big_queues, []) for number in range(4)]
     grades = [entry.grade(plan) for entry in scheduler.run(entries, plan, 8, None)]
@@ -133,15 +141,15 @@ def test_default_sized_queues_score_the_same_however_many_run(big_queues):
 
 
 def test_with_no_room_for_queues_there_is_an_error_and_no_failure(big_queues, monkeypatch):
-    monkeypatch.setattr(scheduler, "RETRIES", [(False, 0), (False, 0), (True, 0)])
+    monkeypatch.setattr(scheduler, "PAUSES", [0] * 4)
     limit = resource.getrlimit(resource.RLIMIT_MSGQUEUE)
     resource.setrlimit(resource.RLIMIT_MSGQUEUE, (200_000, limit[1]))
     try:
-        results = grade(big_queues, "start numbers")
+        results = grade(big_queues, "start join")
     finally:
         resource.setrlimit(resource.RLIMIT_MSGQUEUE, limit)
-    assert having(results, "error") == {"start", "numbers"}
-    assert "ulimit -q" in results["numbers"].message
+    assert having(results, "error") == {"start", "join"}
+    assert "ulimit -q" in results["join"].message
 
 
 # ---- without the sandbox ----

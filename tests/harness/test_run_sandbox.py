@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import secrets
 import shutil
 import signal
@@ -199,6 +200,25 @@ def test_a_game_that_deals_by_its_pid_has_the_same_one_in_every_check(
     assert len(pids) == (1 if deals_by_pid else 3) and min(pids) > 255
 
 
+def test_a_folder_in_dev_shm_is_not_taken_for_the_games_object(toolchain, open_room):
+    """With TMPDIR=/dev/shm, the game's own program lies in one."""
+    room = open_room(shell(toolchain.confinement, "mkdir /dev/shm/folder; touch /dev/shm/x"))
+    say(room)
+    assert room.describe(room.all_objects()) == "shared memory /x"
+
+
+@pytest.mark.parametrize("confined", [True, False])
+def test_a_game_has_the_usual_stack_whatever_the_grader_has(toolchain, open_room, confined):
+    limit = resource.getrlimit(resource.RLIMIT_STACK)
+    resource.setrlimit(resource.RLIMIT_STACK, (limit[1], limit[1]))
+    try:
+        sandbox.destroy_spare()
+        room = open_room(shell(toolchain.confinement if confined else None, "ulimit -s"))
+        assert say(room) == "8192"
+    finally:
+        resource.setrlimit(resource.RLIMIT_STACK, limit)
+
+
 def test_only_scratch_folders_can_be_written(toolchain, open_room):
     script = "for d in / /usr /usr/lib /etc /dev /home . ..; do [ -w $d ] && echo $d; done"
     assert say(open_room(shell(toolchain.confinement, script))).split() == [".", ".."]
@@ -276,7 +296,7 @@ def test_where_it_cannot_run_one_line_gives_the_ways_out(toolchain, tmp_path, st
     if stand_in:
         (tmp_path / "bwrap").write_text(f"#!/bin/sh\n{stand_in}")
         (tmp_path / "bwrap").chmod(0o755)
-    done = run("--source", tmp_path, env=os.environ | {"PATH": str(tmp_path)})
+    done = run("--source", tmp_path, env={"PATH": str(tmp_path)})
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert advice in done.stderr and "--no-sandbox inside a throwaway container" in done.stderr
 

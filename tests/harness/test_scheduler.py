@@ -1,6 +1,8 @@
 """The order in which work is given out. The checks here are stand-ins that start no game."""
 
+import errno
 import os
+import signal
 import weakref
 
 import pytest
@@ -56,9 +58,9 @@ def test_a_worker_keeps_to_its_game(play):
     assert [len(each) for each in workers] == [1, 1] and workers[0] != workers[1]
 
 
-@pytest.mark.parametrize(("shortages", "status"), [(3, "pass"), (4, "error")])
+@pytest.mark.parametrize(("shortages", "status"), [(4, "pass"), (5, "error")])
 def test_a_shortage_is_an_error_only_if_it_lasts(play, monkeypatch, tmp_path, shortages, status):
-    monkeypatch.setattr(scheduler, "RETRIES", [(False, 0), (False, 0), (True, 0), (True, 0)])
+    monkeypatch.setattr(scheduler, "PAUSES", [0] * 5)
 
     def short_at_first(check, game):
         if (check, game) == ("walls", "a") and (tries := len(os.listdir(tmp_path))) < shortages:
@@ -69,6 +71,20 @@ def test_a_shortage_is_an_error_only_if_it_lasts(play, monkeypatch, tmp_path, sh
     finished = scheduler.run(map(entry, "abc"), PLAN, 3, None)
     statuses = {done.name: {o.status for o in done.outcomes.values()} for done in finished}
     assert statuses == {"a": {status}, "b": {"pass"}, "c": {"pass"}}
+
+
+@pytest.mark.parametrize("trouble", [OSError(errno.EMFILE, "Too many"), MemoryError(), "killed"])
+def test_a_worker_that_runs_short_or_is_killed_costs_no_marks(play, tmp_path, trouble):
+    def in_trouble_once(check, game):
+        if check == "walls" and not os.listdir(tmp_path):
+            (tmp_path / "met").touch()
+            if trouble == "killed":
+                os.kill(os.getpid(), signal.SIGKILL)
+            raise trouble
+
+    play(in_trouble_once)
+    (done,) = scheduler.run([entry("a")], PLAN, 2, None)
+    assert done.grade(PLAN).score == len(CHECKS) and os.listdir(tmp_path)
 
 
 def test_a_game_that_cannot_be_prepared_spoils_no_other(play):
