@@ -46,7 +46,7 @@ def _count(
     terminal: Terminal, field: Field, frame: Frame, count: int, own: tuple[int, int] | None
 ) -> None:
     """A large digit, as near to the middle as it can be while it crowds the fewest things."""
-    if frame.field_rows < _DIGIT_ROWS + 2 or count not in _DIGITS:
+    if frame.field_rows < _DIGIT_ROWS + 2 or frame.cols < _DIGIT_COLS or count not in _DIGITS:
         return
     top = frame.field_row + (frame.field_rows - _DIGIT_ROWS) // 2
     middle = frame.left + (frame.cols - _DIGIT_COLS) // 2
@@ -58,7 +58,7 @@ def _count(
         )
         return bool(meets_pointer), _things_in(field, rows, cols), abs(left - middle)
 
-    reach = min((frame.cols - _DIGIT_COLS) // 2, _FURTHEST_FROM_MIDDLE)
+    reach = min(middle - frame.left, _FURTHEST_FROM_MIDDLE)
     left = min(range(middle - reach, middle + reach + 1), key=crowding)
     for row in range(top - 1, top + _DIGIT_ROWS + 1):
         terminal.paint(row, left - 2, " " * (_DIGIT_COLS + 4))
