@@ -3,6 +3,7 @@
 import fcntl
 import os
 import select
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -160,7 +161,10 @@ class Link:
             raise self.failure(excess, hint=MEMORY_HINT)
         if crash := self.child.crash():
             places = ", called from ".join(self.events.crash_site)
-            raise self.failure(f"{crash} at {places}" if places else crash, Crash)
+            failure = self.failure(f"{crash} at {places}" if places else crash, Crash)
+            # SIGKILL more often comes from the machine, or from its keeper, than from the game.
+            failure.doubtful = self.child.status == -signal.SIGKILL
+            raise failure
 
     def _read(self, size: int, goal: str, *, alone: bool = False) -> bytes | None:
         """This many bytes, or None if the game ends first. If `alone`, no more may follow them."""

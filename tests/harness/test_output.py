@@ -59,6 +59,14 @@ def test_a_link_stays_a_link_and_a_private_file_stays_private(tmp_path):
     assert (tmp_path / "real").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can give a file away")
+def test_a_report_that_root_replaces_keeps_its_owner(tmp_path):
+    (path := tmp_path / "grades.csv").touch()
+    os.chown(path, 1234, 5678)
+    output.write_whole(path, b"new")
+    assert (path.stat().st_uid, path.stat().st_gid) == (1234, 5678)
+
+
 def test_a_pipe_is_written_to(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     output.check_paths({"csv": tmp_path / "pipe", "json": Path(os.devnull)}, [])

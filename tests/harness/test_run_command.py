@@ -88,9 +88,8 @@ def test_a_failed_walk_is_cut_short_and_its_command_repeats_it(toolchain, tmp_pa
 def test_a_report_that_cannot_be_written_costs_no_other(tmp_path):
     done = run("--checks", "start", "--json", "/dev/full", "--csv", "out.csv", cwd=tmp_path)
     assert done.returncode == 2 and "--json: cannot write /dev/full: No space" in done.stderr
-    assert (tmp_path / "out.csv").read_text("utf-8-sig").startswith(
-        "name,"
-    ) and "Score" in done.stdout
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").startswith("name,")
+    assert "Score" in done.stdout
 
 
 def test_a_report_can_share_a_file_with_standard_output(tmp_path):
@@ -98,6 +97,18 @@ def test_a_report_can_share_a_file_with_standard_output(tmp_path):
         subprocess.run([*HARNESS, "--checks", "start", "--csv", "/dev/stdout"], stdout=log)
     text = (tmp_path / "log").read_text("utf-8-sig")
     assert text.startswith("name,score") and "Score 1 of 1" in text
+
+
+def test_a_report_does_not_replace_an_empty_input(tmp_path):
+    (tmp_path / "course.py").touch()
+    done = run("--checks", "start", "--load", "course.py", "--csv", "./course.py", cwd=tmp_path)
+    assert done.returncode == 2 and "already in use" in done.stderr
+
+
+def test_a_report_does_not_replace_what_was_saved_during_the_run(tmp_path):
+    game = f"sh -c 'echo notes >{tmp_path}/out.csv'"
+    done = run("--command", game, "--checks", "start", "--csv", "out.csv", cwd=tmp_path)
+    assert done.returncode == 2 and (tmp_path / "out.csv").read_text() == "notes\n"
 
 
 def test_a_report_is_not_added_to_standard_input(tmp_path):

@@ -23,12 +23,12 @@ from harness.driver import objects, sysv, tools
 from harness.driver.clock import wait_until
 from harness.driver.direct import NoSandbox
 from harness.driver.machine import Shortage
-from harness.grading import scheduler
+from harness.grading import batch, scheduler
 from harness.grading.plan import Plan
 from harness.spec.protocol import Object
 from tests.harness.cpp.support import game as small_game
 from tests.harness.cpp.support import write
-from tests.harness.support import HARNESS, grade, having, marked, run, troubles
+from tests.harness.support import BUNDLED, HARNESS, grade, having, marked, run, troubles
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/shm and /proc")
 REFERENCE = Path(__file__).parent / "reference"
@@ -101,6 +101,13 @@ def test_a_compiler_that_the_machine_let_down_fails_no_build(tmp_path, printed, 
         assert not is_the_machines
 
 
+@pytest.mark.parametrize(("kills", "status"), [(1, "pass"), (1000, "fail")])
+def test_a_player_who_is_killed_only_once_loses_no_mark(tmp_path, kills, status):
+    script = f"echo >>{tmp_path}/starts; [ $(wc -l <{tmp_path}/starts) -le {kills} ] && kill -9 $$"
+    game = Game.from_command(f"sh -c '{script}; exec {BUNDLED}'")
+    assert grade(game, "start")["start"].status == status
+
+
 def test_a_parent_that_ignores_its_children_does_no_harm():
     done = run("--checks", "start", first=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
     assert done.returncode == 0, done
@@ -124,9 +131,12 @@ def big_queues(toolchain, tmp_path_factory):
     opening = """for (int queue = 0; queue < 3; ++queue) {
       char name[] = {'/', char('a' + 3 * seat + queue), 0};
       if (mq_open(name, O_RDONLY | O_CREAT, 0600, nullptr) < 0) _exit(1);
-    }"""
+    }
+    timespec hold = {0, 50000000};  // so that the games overlap; the shim would cut a plain sleep
+    syscall(SYS_nanosleep, &hold, nullptr)"""
+    headers = "#include <mqueue.h>\n#include <sys/syscall.h>\n"
     folder = tmp_path_factory.mktemp("queues")
-    write(folder / "source", {"game.cpp": "#include <mqueue.h>\n" + small_game(then=opening)})
+    write(folder / "source", {"game.cpp": headers + small_game(then=opening)})
     game = submission.prepare(str(folder / "source"), toolchain, folder / "build", Settings())
     assert not game.build_failure, game.build_failure
     return game
@@ -258,6 +268,19 @@ def test_a_sandbox_ends_with_the_process_that_opened_it(toolchain):
     os.kill(pid, signal.SIGKILL)
     os.waitpid(pid, 0)
     assert started and wait_until(lambda: not marked(mark), 60)
+
+
+def test_the_builds_are_removed_even_if_the_harness_is_killed(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    if (pid := os.fork()) == 0:
+        try:
+            with batch._scratch_folder() as folder:
+                (folder / "game").touch()
+                os.kill(os.getpid(), signal.SIGKILL)
+        finally:
+            os._exit(0)
+    assert os.waitpid(pid, 0)[1] == signal.SIGKILL
+    assert wait_until(lambda: not list(tmp_path.iterdir()), 20)
 
 
 def test_a_pause_of_every_process_changes_no_grade():

@@ -20,12 +20,15 @@ import harness
 from harness import Game, Settings
 from harness.driver import sandbox, tools
 from harness.driver.direct import NoSandbox
+from harness.driver.rights import User
 from harness.driver.room import Room
 from harness.driver.sandbox import NOBODY, Sandbox
 from harness.grading import runner
 from harness.grading.results import Outcome
 from tests.harness.support import grade, run
 
+# Without a sandbox, a room kills every new process of its user, who must have no other use.
+UNUSED = User(54322, 54322)
 # Python and its packages may lie where only root can read, so they are loaded first.
 AS_NOBODY = f"""
 import contextlib, io, os, pkgutil, sys
@@ -224,6 +227,45 @@ def test_only_scratch_folders_can_be_written(toolchain, open_room):
     assert say(open_room(shell(toolchain.confinement, script))).split() == [".", ".."]
 
 
+# A game that runs as nobody could not use most rights anyway, so these look at the compiler too.
+@pytest.fixture(params=["game", "compiler"])
+def confined(request, toolchain, tmp_path, open_room):
+    """Runs a script where a game or a compiler would run, and returns what it prints."""
+
+    def run_script(script):
+        if request.param == "game":
+            return say(open_room(shell(toolchain.confinement, script)))
+        return toolchain.run(["sh", "-c", script], tmp_path).output
+
+    return run_script
+
+
+def test_no_folder_of_the_machines_is_mounted_for_writing(confined, tmp_path):
+    writable = confined("cut -d' ' -f2,4 /proc/mounts | grep ' rw' | cut -d' ' -f1").split()
+    outside = {place for place in writable if not place.startswith(("/dev/", "/proc"))}
+    assert "/tmp" in outside and outside <= {*map(str, sandbox.SCRATCH), str(tmp_path)}
+
+
+def test_a_submission_has_no_capability_and_no_hold_on_the_launcher(confined):
+    printed = confined("grep CapEff /proc/self/status; readlink /proc/1/fd/0")
+    assert printed.split() == ["CapEff:", "0" * 16]
+
+
+def test_roots_games_run_as_nobody(toolchain, open_room):
+    may_change = ["unshare", "--pid", "--fork", f"--setuid={NOBODY.uid}", "true"]
+    if subprocess.run(may_change, capture_output=True).returncode:
+        pytest.skip("needs a root who may make namespaces")
+    assert say(open_room(shell(toolchain.confinement, "id -u"))) == str(NOBODY.uid)
+
+
+def test_a_scratch_folder_holds_no_more_than_a_player_may(toolchain, open_room):
+    if b"--size" not in subprocess.run(["bwrap", "--help"], capture_output=True).stdout:
+        pytest.skip("needs bubblewrap 0.7")
+    script = "df -m --output=size . /tmp /var/tmp /dev/shm"
+    sizes = say(open_room(shell(toolchain.confinement, script))).split()[1:]
+    assert sizes == [str(Settings.megabytes)] * 4
+
+
 def test_the_graders_files_are_hidden_even_among_the_systems(
     toolchain, top, monkeypatch, open_room
 ):
@@ -261,17 +303,17 @@ def test_a_signal_reaches_a_player_and_its_children_but_not_its_daemon(toolchain
 def test_without_a_sandbox_a_game_can_run_as_another_user(monkeypatch, open_room):
     monkeypatch.setenv("GRADER_TOKEN", "hush")
     script = "id -u; id -G; echo $GRADER_TOKEN; echo more >>mymap.txt; touch mine; ls"
-    room = open_room(shell(NoSandbox(NOBODY), script))
+    room = open_room(shell(NoSandbox(UNUSED), script))
     room.write_map(b"")
-    assert say(room).split() == [str(NOBODY.uid), str(NOBODY.gid), "mine", "mymap.txt"]
+    assert say(room).split() == [str(UNUSED.uid), str(UNUSED.gid), "mine", "mymap.txt"]
 
 
-STUCK_AS_NOBODY = """
+STUCK_AS_ANOTHER_USER = f"""
 from harness import Game, Settings, Table
 from harness.driver.direct import NoSandbox
-from harness.driver.sandbox import NOBODY
+from harness.driver.rights import User
 command = ("/bin/sh", "-c", "read key <&3")
-game = Game("", command, command, confinement=NoSandbox(NOBODY))
+game = Game("", command, command, confinement=NoSandbox({UNUSED!r}))
 with Table(game, Settings(timeout=20)) as table:
     table.start("1\\n   ")
 """
@@ -279,7 +321,7 @@ with Table(game, Settings(timeout=20)) as table:
 
 @pytest.mark.skipif(sys.platform != "linux" or os.getuid() != 0, reason="needs root on Linux")
 def test_another_users_game_is_seen_to_be_stuck_by_a_root_who_may_not_trace():
-    argv = ["setpriv", "--bounding-set=-sys_ptrace", sys.executable, "-c", STUCK_AS_NOBODY]
+    argv = ["setpriv", "--bounding-set=-sys_ptrace", sys.executable, "-c", STUCK_AS_ANOTHER_USER]
     assert "nothing to wake it" in subprocess.run(argv, capture_output=True, text=True).stderr
 
 
