@@ -46,7 +46,7 @@ class Locks:
         return True
 
     def release(self, number: int) -> None:
-        if self._fd is not None and number in self.held:
+        if self._fd is not None:
             self.held.remove(number)
             _set(self._fd, number, False)
 

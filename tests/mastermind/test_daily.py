@@ -49,6 +49,13 @@ def test_it_is_mentioned_until_it_has_been_played(sit):
     assert "daily" not in sit().mode.note
 
 
+def test_it_can_be_chosen_from_any_way_of_playing(sit):
+    for keys in ("mf", "mc", "mdtm3"):
+        app = sit(keys)
+        assert app.board().kind != daily.KIND
+        assert press(app, "md").board().kind == daily.KIND
+
+
 def test_leaving_it_or_changing_its_rules_takes_back_no_guess(sit, today):
     today("2027-01-01")
     assert sit("mh", daily.KIND).board().kind == HARD

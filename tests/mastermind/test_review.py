@@ -9,7 +9,7 @@ import pytest
 
 from mastermind.game import Kind
 from mastermind.rules import Rules
-from mastermind.solver import Contradiction, best_guess, review
+from mastermind.solver import Contradiction, Position, best_guess, review
 from tests.mastermind.sitting import guessing, page_text
 
 
@@ -142,6 +142,28 @@ def test_a_long_game_of_many_codes_is_estimated():
 def test_a_first_guess_has_its_cost_from_the_book():
     [item] = review(played(["EDCBA"], "FACED"), 5)
     assert (item.expected, item.best_expected) == (37618 / 6**5, 36732 / 6**5)
+
+
+@pytest.mark.parametrize(
+    ("guesses", "size", "most"),
+    [("FEDC", (4, 6), 50), ("AAAA BBBB CCCC DDDD EEEE", (4, 8), 21), ("AABBC", (5, 8), 1)],
+)
+def test_the_work_is_bounded(guesses, size, most, monkeypatch):
+    efforts, think = [], Position.think
+
+    def counting(position, effort):
+        efforts.append(effort)
+        return think(position, effort)
+
+    monkeypatch.setattr(Position, "think", counting)
+    review(played(guesses.split(), "EEFFF"[: size[0]]), *size)
+    assert sum(efforts) <= most
+
+
+def test_a_game_of_very_few_codes_can_be_estimated(monkeypatch):
+    monkeypatch.setattr("mastermind.solver.reviewer._BUDGET", 1)
+    [item] = review([("A", 0, 0)], 1, 10)
+    assert not item.exact and item.expected == pytest.approx(5.5, abs=3)
 
 
 def test_odd_histories():

@@ -12,6 +12,7 @@ import pytest
 from mastermind import store
 from mastermind.game import Kind
 from mastermind.rules import Rules
+from mastermind.screen.app import App
 from mastermind.store import encoding, file
 from mastermind.store.contents import Series
 from tests.mastermind.command import ROOT, run
@@ -75,6 +76,29 @@ def test_a_game_chosen_while_solving_is_kept_like_any_other(sit):
 def test_a_friends_code_is_kept_before_the_first_guess(sit):
     sit("mfdead\n")
     assert "You won in 1" in sit("dead\n").mode.note
+
+
+def test_a_friends_game_comes_back_only_to_its_own_command(sit):
+    sit("m1mfdead\n", SUPER)
+    assert sit().board().kind == CLASSIC
+
+
+def test_a_game_that_another_window_leaves_can_be_chosen_here(sit):
+    app = sit()
+    other = App(SUPER, store.Store.of_user())
+    press(other, "toaobocodoeofogoh").close()
+    assert press(app, "m3").board().crossed == set("ABCDEFGH")
+
+
+def test_a_save_reaches_the_disk_before_it_replaces_the_last(sit, monkeypatch):
+    synced = []
+
+    def fsync(fd):
+        synced.append((os.fstat(fd).st_size, store_file().exists()))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    sit("uu")
+    assert synced == [(store_file().stat().st_size, False)]
 
 
 def test_a_finished_game_counts_once_and_does_not_come_back(sit):
@@ -179,6 +203,8 @@ def test_a_wrong_type_or_a_missing_field_anywhere_is_damage():
         ('"number": 5000001', '"number": 0'),
         ('"number": 5000001', '"number": 5000002'),
         ('"limit": 12', '"limit": 0'),
+        ('"limit": 12', '"limit": -1'),
+        ('"ABCD",\n   "EDFB"', '"ABCD"'),
         ('"source": "friend"', '"source": "player"'),
         ('"source": "friend"', '"source": "daily"'),
         ('"result": 4', '"result": 11'),
