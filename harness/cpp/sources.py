@@ -15,7 +15,7 @@ HEADERS = {".h", ".hpp", ".hh", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tpp", 
 GIVEN = {"Map", "Screen"}  # the course's files
 MAKEFILE = re.compile(r"(gnu)?makefile(\.\w+)?|.*\.ma?k|cmakelists\.txt", re.IGNORECASE)
 MOST_FILES, MOST_BYTES = 500, 8 << 20  # of source, and as much again of other files
-MOST_ENTRIES = 20_000
+MOST_ENTRIES, DEEPEST_FOLDER = 20_000, 30
 SKIPPED_FOLDERS = (".", "__MACOSX", "CMakeFiles")
 
 STRING = r'"((?:\\.|[^"\\\n])*+)"?'
@@ -81,7 +81,7 @@ class Sources:
             limit = f"{MOST_FILES} files or {MOST_BYTES >> 20} MB"
             raise Failure(f"The folder holds more than {limit} of source.")
         for _, name, path in texts:
-            sources.files[name] = _plain_text(path.read_bytes())
+            sources.files[name] = plain_text(path.read_bytes())
         room = MOST_BYTES
         for size, name, path in sorted(others)[:MOST_FILES]:
             if (room := room - size) >= 0:
@@ -94,15 +94,14 @@ class Sources:
         """Ordinary files. Links are followed only within the top folder, and never in a circle."""
         for entry in sorted(above[-1].iterdir()):
             name, path = within / entry.name, Path(os.path.realpath(entry))
-            if entry.name.startswith(SKIPPED_FOLDERS) or not {path, *path.parents}.isdisjoint(
-                private
-            ):
+            is_private = not {path, *path.parents}.isdisjoint(private)
+            if is_private or entry.name.startswith(SKIPPED_FOLDERS):
                 continue
             if not path.is_relative_to(above[0]):
                 self.links_outside.append(name)
             elif path.is_file():
                 yield name, path
-            elif path.is_dir() and path not in above and len(above) < 20:
+            elif path.is_dir() and path not in above and len(above) < DEEPEST_FOLDER:
                 yield from self._walk(name, [*above, path], private)
 
     def write(self, folder: Path) -> None:
@@ -190,7 +189,7 @@ class Sources:
         return "\n".join(texts)
 
 
-def _plain_text(content: bytes) -> bytes:
+def plain_text(content: bytes) -> bytes:
     """UTF-16 and byte order marks become plain UTF-8, and every kind of line end a newline."""
     if (encoding := json.detect_encoding(content)) != "utf-8":
         content = content.decode(encoding, "replace").encode()
