@@ -5,6 +5,7 @@ unnamed temporary file, so no path or link in an archive can lead anywhere.
 """
 
 import bz2
+import copy
 import gzip
 import lzma
 import os
@@ -38,7 +39,7 @@ READ_ERRORS = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
 )
 CHUNK = 1 << 14
-LITTER_COUNTS = 0.25  # of a file, since even passing over it takes time
+LITTER_COUNTS = 0.25  # Litter counts as this much of a file, since passing over it takes time.
 
 
 class Unreadable(Exception):
@@ -102,7 +103,10 @@ def _failing(error: OSError) -> None:
 def in_folder(
     top: Path, count: Allowance, leaving_out: Collection[Path] = (), follow: bool = False
 ) -> list[File]:
-    """All that is under `top`. With `follow`, links in `top` itself are the grader's own."""
+    """All that is under `top`. With `follow`, links in `top` itself are followed.
+
+    Those are the instructor's. A student's links are only listed.
+    """
     found = []
     waiting = [PurePosixPath()]
     while waiting:
@@ -188,22 +192,23 @@ def _seekable(file: File, stack: ExitStack, room: Allowance) -> IO[bytes]:
     assert file.open
     with _reading(file):
         stream: IO[bytes] = stack.enter_context(file.open())
-    return _spool(file.chunks(), stack, room) if isinstance(stream, zipfile.ZipExtFile) else stream
+    is_in_zip = isinstance(stream, zipfile.ZipExtFile | _Bzip2Member)
+    return _spool(file.chunks(), stack, room) if is_in_zip else stream
 
 
 def _spool(chunks: Iterable[bytes], stack: ExitStack, room: Allowance) -> IO[bytes]:
-    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    spool = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     for chunk in chunks:
         room.spend(len(chunk))
-        copy.write(chunk)
-    copy.seek(0)
-    return copy
+        spool.write(chunk)
+    spool.seek(0)
+    return spool
 
 
 def _reopen(stream: IO[bytes]) -> IO[bytes]:
-    copy = open(stream.fileno(), "rb", closefd=False)  # noqa: SIM115
-    copy.seek(0)
-    return copy
+    reader = open(stream.fileno(), "rb", closefd=False)  # noqa: SIM115
+    reader.seek(0)
+    return reader
 
 
 def _path(name: str) -> PurePosixPath:
@@ -230,10 +235,28 @@ def _in_zip(stream: IO[bytes]) -> Iterator[File]:
 def _open_in_zip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
     if info.flag_bits & 1:
         raise OSError(0, "it needs a password")
-    # zipfile lacks most other methods, and unpacks bzip2 with no bound on memory.
+    if info.compress_type == zipfile.ZIP_BZIP2:
+        return _Bzip2Member(archive, info)
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA):
         raise OSError(0, "the zip uses an uncommon method of compression")
     return archive.open(info)
+
+
+class _Bzip2Member(bz2.BZ2File):
+    """A zip's member, unpacked a little at a time. zipfile puts no bound on bzip2's memory."""
+
+    def __init__(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> None:
+        packed = copy.copy(info)
+        packed.compress_type, packed.file_size = zipfile.ZIP_STORED, info.compress_size
+        del packed.CRC  # That is of the unpacked bytes, which bzip2 checks for itself.
+        super().__init__(archive.open(packed))
+        self._stated_size = info.file_size
+
+    def read(self, size: int | None = -1) -> bytes:
+        data = super().read(size)
+        if self.tell() > self._stated_size:
+            raise zipfile.BadZipFile
+        return data
 
 
 def _in_tar(stream: IO[bytes]) -> Iterator[File]:

@@ -8,25 +8,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from harness.course import archives, submission
-from harness.course.archives import ARCHIVE_SUFFIX, Allowance, File, Unreadable
+from harness.course import archives, shapes, submission, systems
+from harness.course.archives import Allowance, File, Unreadable
 from harness.course.systems import PLAIN, SYSTEMS, Student
-from harness.cpp.sources import is_unit
 from harness.spec.failure import Refusal
 
 MOST_FILES, MOST_BYTES, MOST_WRAPPERS = 500_000, 2 << 30, 8
-PARTS_OF_A_GAME = {
-    "src",
-    "source",
-    "include",
-    "lib",
-    "test",
-    "tests",
-    "build",
-    "bin",
-    "doc",
-    "docs",
-}
 LONGEST_LABEL = 180  # in bytes, to leave room in a file's name
 
 
@@ -34,7 +21,7 @@ LONGEST_LABEL = 180  # in bytes, to leave room in a file's name
 class Download:
     system: str
     students: dict[str, Student]  # by label: a unique name that is safe as a file's
-    unplaced: list[str]  # what is at the top of the download and is nobody's
+    unplaced: list[str]  # the files and folders that are nobody's
 
 
 @contextmanager
@@ -60,25 +47,22 @@ def opened(
         except Unreadable as error:
             raise Refusal(f"cannot read the download {path}. {error}") from None
         system, students = _identify(files, roster)
-        entries = {file.path.parts[0] for file in files}
-        unplaced = entries.difference(*(student.entries for student in students))
-        if not students or (system == PLAIN and _is_one_game(files)):
+        if not students or (system == PLAIN and shapes.is_one_game(files)):
             raise Refusal(
                 f"found no class in {path}: give a Canvas, Moodle or Blackboard download, or a "
                 "folder with a folder or an archive for each student"
             )
-        strays = [
-            str(file.path) if file.path.parts[0] == ".." else file.path.parts[0]
-            for file in files
-            if file.path.parts[0] in unplaced
-        ]
-        yield Download(system, _labelled(students), sorted(set(strays)))
+        strays = systems.nobodys(files, students)
+        if system == PLAIN:
+            students, in_sections = shapes.out_of_sections(students, roster)
+            strays += in_sections
+        yield Download(system, _labelled(students), strays)
 
 
 def _identify(files: Sequence[File], roster: Collection[str] = ()) -> tuple[str, list[Student]]:
     readings = [(name, system(files, roster)) for name, system in SYSTEMS.items()]
     placed = {name: set[str]().union(*(s.entries for s in found)) for name, found in readings}
-    # A folder or an archive speaks for a plain download only if no system knows its name.
+    # Any folder or archive fits a plain download, so count only those that no system recognises.
     placed[PLAIN] = placed[PLAIN].difference(*(placed[name] for name in placed if name != PLAIN))
     return max(readings, key=lambda reading: len(placed[reading[0]]))
 
@@ -89,13 +73,13 @@ def _unwrapped(files: list[File], stack: ExitStack, count: Allowance) -> list[Fi
     A class of one looks much the same, so this goes down only to what is plainly a class.
     """
     level = files
-    room = Allowance(submission.MOST_BYTES, "")  # it may well be one student's
+    room = Allowance(submission.MOST_BYTES, "")  # An archive here may be just one student's.
     for _ in range(MOST_WRAPPERS):
         system, students = _identify(level)
         if students and system != PLAIN:
             return level
         if len(students) != 1:
-            return level if _is_a_class(students) and not _is_one_game(level) else files
+            return level if shapes.is_a_class(students, level) else files
         (wrapper,) = students
         beside = [file for file in level if file.path.parts[0] not in wrapper.entries]
         level = wrapper.files
@@ -106,25 +90,6 @@ def _unwrapped(files: list[File], stack: ExitStack, count: Allowance) -> list[Fi
                 return files
         level = level + beside
     return files
-
-
-def _is_a_class(students: Sequence[Student]) -> bool:
-    def holds_work(student: Student) -> bool:
-        paths = [file.path for file in student.files]
-        return any(is_unit(path) or ARCHIVE_SUFFIX.search(path.name) for path in paths)
-
-    return sum(holds_work(s) and s.name.lower() not in PARTS_OF_A_GAME for s in students) > 1
-
-
-def _is_one_game(files: Sequence[File]) -> bool:
-    """Whether these are a game's own files and folders, with no student's beside them."""
-    names = {
-        file.path.parts[0].lower()
-        for file in files
-        if ARCHIVE_SUFFIX.search(file.path.name) or (is_unit(file.path) and file.path.parent.name)
-    }
-    has_sources = any(is_unit(file.path) for file in files)
-    return has_sources and names <= PARTS_OF_A_GAME
 
 
 def _labelled(students: Sequence[Student]) -> dict[str, Student]:
@@ -144,5 +109,6 @@ def _labelled(students: Sequence[Student]) -> dict[str, Student]:
     for student in sorted(students, key=lambda s: (label(s).casefold(), sorted(s.entries))):
         name = label(student)
         seen[name.casefold()] += 1
-        labelled[name + f"~{seen[name.casefold()]}" * (seen[name.casefold()] > 1)] = student
+        times = seen[name.casefold()]
+        labelled[name if times == 1 else f"{name}~{times}"] = student
     return labelled

@@ -39,10 +39,10 @@ class Export:
 
 
 def headings(sheet: Sheet, row: int) -> list[str]:
-    return [plain(cell.text) for cell in sheet.rows[row]]
+    return [normalised(cell.text) for cell in sheet.rows[row]]
 
 
-def plain(text: str) -> str:
+def normalised(text: str) -> str:
     """A name with its case and spacing evened out."""
     return " ".join(text.replace("_", " ").casefold().split())
 
@@ -119,9 +119,9 @@ def moodle(sheet: Sheet, heading: int) -> Export | None:
 def own(id_column: str, sheet: Sheet, heading: int) -> Export | None:
     """Any other sheet. The rubric names its columns."""
     names = headings(sheet, heading)
-    if plain(id_column) not in names or len(names) < 2:
+    if normalised(id_column) not in names or len(names) < 2:
         return None
-    key = names.index(plain(id_column))
+    key = names.index(normalised(id_column))
     columns = []
     for index, cell in enumerate(sheet.rows[heading]):
         if match := BLACKBOARD_COLUMN.fullmatch(cell.text):  # translated, so `blackboard` missed it

@@ -33,7 +33,8 @@ def grade(source: Path, rubric: Rubric, export: Path | None, out: Path, run: Run
         _make_folder(out)
         with store.opened(out / store.NAME) as results:
             outputs = Outputs(out, results)
-            for name in [GRADES, SUMMARY, *[GRADEBOOK] * bool(book)]:
+            tables = [GRADES, GRADEBOOK] if book else [GRADES]
+            for name in [*tables, SUMMARY]:
                 outputs.claim(name)
             outputs.refuse_another_class(found.students)
 
@@ -55,7 +56,7 @@ def grade(source: Path, rubric: Rubric, export: Path | None, out: Path, run: Run
             _tidy(out, rows, bool(book), outputs, report)
             if assignment.handout_is_outdated(rubric):
                 report.say("The handout no longer matches the rubric; `init` brings it up to date.")
-            files = [GRADES, *[GRADEBOOK] * bool(book), f"{FEEDBACK}/", SUMMARY]
+            files = [*tables, f"{FEEDBACK}/", SUMMARY]
             report.say(f"Wrote {', '.join(files)} in {out}.")
             outputs.write(SUMMARY, str(report).encode())
     return report

@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from harness.course import exports
 from harness.course.download import Download
-from harness.course.exports import Column, Export, plain
+from harness.course.exports import Column, Export, normalised
 from harness.course.sheet import DELIMITERS, Sheet
 from harness.course.systems import MOODLE, PLAIN, Student
 from harness.spec.failure import Refusal
@@ -35,9 +35,7 @@ class GradebookOptions:
 class Placing:
     rows: dict[str, list[int]] = field(default_factory=dict)  # by the student's label
     unplaced: dict[str, str] = field(default_factory=dict)  # why, by label
-    absent: list[str] = field(
-        default_factory=list
-    )  # the rows of those with nothing in the download
+    absent: list[str] = field(default_factory=list)  # those with nothing in the download
 
 
 @dataclass
@@ -56,7 +54,8 @@ class Gradebook:
 
     @property
     def roster(self) -> Collection[str]:
-        return self._export.ids.values()
+        """Every id, login and email address by which a student may go."""
+        return [name for _, name in self._names(any_id=True)]
 
     @property
     def heading(self) -> str:
@@ -88,20 +87,20 @@ class Gradebook:
         )
 
     def _find_column(self, title: str) -> Column:
-        columns, wanted = self._export.columns, plain(self._options.column)
+        columns, wanted = self._export.columns, normalised(self._options.column)
         names = {c: self._sheet.text(self._export.heading, c.index) for c in columns}
         if self._export.system == MOODLE:
             found = columns  # a worksheet is for one assignment
         elif wanted:
-            found = [c for c in columns if plain(names[c]) == wanted]
-            found = found or [c for c in columns if plain(c.title) == wanted]
+            found = [c for c in columns if normalised(names[c]) == wanted]
+            found = found or [c for c in columns if normalised(c.title) == wanted]
             # A column's number serves where its title came out of Excel in another encoding.
             found = found or [c for c in columns if re.findall(r"\d+", names[c])[-1:] == [wanted]]
         elif len(columns) == 1 and self._export.system != PLAIN:
             found = columns
         else:
-            found = [c for c in columns if plain(title) in plain(c.title)]
-            if len(found) == 1 and not plain(found[0].title).endswith(plain(title)):
+            found = [c for c in columns if normalised(title) in normalised(c.title)]
+            if len(found) == 1 and not normalised(found[0].title).endswith(normalised(title)):
                 found = []  # "Project 2: Gold Chase" is the game, but "Gold Chase essay" is not
         if len(found) == 1:
             return found[0]
@@ -133,7 +132,9 @@ class Gradebook:
         system = self._export.system
         if PLAIN not in (system, download.system) and system != download.system:
             raise Refusal(f"the download is from {download.system}, but {self._path} from {system}")
-        index = self._index(any_id=download.system == PLAIN)
+        index = defaultdict(set)
+        for row, name in self._names(any_id=download.system == PLAIN):
+            index[_key(name)].add(row)
         placing, claims = Placing(), defaultdict(list)
         for label, student in download.students.items():
             rows = sorted(index.get(_key(student.id), []))
@@ -162,18 +163,17 @@ class Gradebook:
         placing.absent = [self._who(row) for row in self._export.ids if row not in claims]
         return placing
 
-    def _index(self, any_id: bool) -> dict[str, set[int]]:
+    def _names(self, any_id: bool) -> Iterator[tuple[int, str]]:
+        """Each row with its id. With `any_id`, also with its other ids, logins and addresses."""
         names = exports.headings(self._sheet, self._export.heading)
         others = [i for i, name in enumerate(names) if any_id and name in exports.OTHER_IDS]
-        index = defaultdict(set)
         for row, own_id in self._export.ids.items():
             if any(cell.text for cell in self._sheet.rows[row][len(names) :]):
                 continue  # its cells have slipped, so the mark would land in another column
-            for text in [own_id, *(self._sheet.text(row, column) for column in others)]:
-                index[_key(text)].add(row)
+            for text in filter(None, [own_id, *(self._sheet.text(row, i) for i in others)]):
+                yield row, text
                 if any_id:
-                    index[_key(text.partition("@")[0])].add(row)
-        return index
+                    yield row, text.partition("@")[0]
 
     def _who(self, row: int) -> str:
         """A row's first cells, which name the student in every layout."""

@@ -62,7 +62,9 @@ def mark(download: Download, rubric: Rubric, store: Store, run: Run) -> dict[str
             folder, marking = scratch / str(number), markings[label]
             folder.mkdir()
             try:
-                unpacked = submission.unpack(student.files, folder, download.system != PLAIN)
+                unpacked = submission.unpack(
+                    student.files, folder, download.system != PLAIN, student.may_be_a_section
+                )
             except Unreadable as error:
                 marking.problem = str(error)
             except OSError as error:

@@ -13,17 +13,27 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from harness.course import archives, systems
+from harness.course import archives, shapes, systems
 from harness.course.archives import Allowance, File, Unreadable
-from harness.cpp.sources import GIVEN, MAIN, Sources, is_header, is_makefile, is_unit
+from harness.cpp.sources import (
+    DEEPEST_FOLDER,
+    GIVEN,
+    Sources,
+    is_header,
+    is_makefile,
+    is_unit,
+    plain_text,
+)
 from harness.spec.failure import Failure
 
 MOST_BYTES, MOST_FILES, MOST_ARCHIVES = 200 << 20, 5000, 50
-DEEPEST_ARCHIVE, DEEPEST_FOLDER = 4, 30
+DEEPEST_ARCHIVE = 4
 TOO_MANY_FILES = f"It holds more than {MOST_FILES:,} files."
 # What Canvas, or a browser, adds to a name that it has seen before: game-1.cpp, game (2).cpp.
 REPEAT = re.compile(r"(?s)(?P<stem>.+?)(?:-(\d{1,3})| ?\((\d{1,3})\))(?P<suffix>(?:\.\w+)*)")
 BAD_NAME = {errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ}
+
+Pack = tuple[File, list[File]]  # an archive, and the files in it
 
 
 @dataclass
@@ -32,13 +42,16 @@ class Unpacked:
     notes: list[str]
 
 
-def unpack(files: Sequence[File], folder: Path, renamed: bool = False) -> Unpacked:
+def unpack(
+    files: Sequence[File], folder: Path, renamed: bool = False, may_be_a_section: bool = False
+) -> Unpacked:
     """Raises Unreadable unless all can be opened, since the game may be in the part that cannot.
 
     `renamed` says that the files came through a course system, which numbers repeated names.
+    With `may_be_a_section`, games that lie side by side are refused, as they may be two people's.
     """
     with ExitStack() as stack:
-        unpacker = _Unpacker(stack)
+        unpacker = _Unpacker(stack, may_be_a_section)
         files = [_inside(file) for file in files if not file.is_folder]
         unpacker.count.spend(len(files))
         unpacker.size.spend(sum(file.size for file in files))
@@ -52,16 +65,18 @@ def unpack(files: Sequence[File], folder: Path, renamed: bool = False) -> Unpack
         sources = Sources.read(folder)
     except Failure as failure:  # past the harness's own limits, which would cost every mark
         raise Unreadable(failure.message) from None
+    _refuse_what_has_no_program(sources)
     return Unpacked(digest, unpacker.notes + _note_on_several_games(sources))
 
 
 class _Unpacker:
-    def __init__(self, stack: ExitStack) -> None:
+    def __init__(self, stack: ExitStack, may_be_a_section: bool) -> None:
         too_big = f"It unpacks to more than {MOST_BYTES >> 20} MB."
-        self.size, self._room = Allowance(MOST_BYTES, too_big), Allowance(MOST_BYTES, too_big)
+        self.size = Allowance(MOST_BYTES, too_big)  # the sizes that the files state
+        self._room = Allowance(MOST_BYTES, too_big)  # the temporary copies of archives
         self.count = Allowance(MOST_FILES, TOO_MANY_FILES)
         self._archives = Allowance(MOST_ARCHIVES, f"It holds more than {MOST_ARCHIVES} archives.")
-        self._stack = stack
+        self._stack, self._may_be_a_section = stack, may_be_a_section
         self.notes: list[str] = []
 
     def latest_versions(self, files: Sequence[File]) -> list[File]:
@@ -100,6 +115,8 @@ class _Unpacker:
             members = [_inside(member) for member in members if not member.is_folder]
             self.size.spend(sum(member.size for member in members))
             packs.append((file, self.opened(members, depth + 1)))
+        if self._may_be_a_section:
+            _refuse_a_section(loose, packs)
         if depth == 0:
             packs = self._latest_game(packs)
             loose = self._apply_corrections(loose, packs)
@@ -112,7 +129,7 @@ class _Unpacker:
             loose += [replace(member, path=place / member.path) for member in members]
         return loose
 
-    def _latest_game(self, packs: list[tuple[File, list[File]]]) -> list[tuple[File, list[File]]]:
+    def _latest_game(self, packs: list[Pack]) -> list[Pack]:
         """Of several archives that each hold a game, keep the last, if the order is known."""
         games = [pack for pack, members in packs if any(map(_has_main, members))]
         if len(games) < 2 or not games[0].order:
@@ -121,9 +138,7 @@ class _Unpacker:
         self.notes += [f"{last.path} counts in place of {pack.path}." for pack in earlier]
         return [(pack, members) for pack, members in packs if pack not in earlier]
 
-    def _apply_corrections(
-        self, loose: list[File], packs: list[tuple[File, list[File]]]
-    ) -> list[File]:
+    def _apply_corrections(self, loose: list[File], packs: list[Pack]) -> list[File]:
         """A file handed in beside an archive takes the place of its namesake there, unless older.
 
         Returns the loose files that have no namesake.
@@ -193,7 +208,7 @@ def _is_code(path: PurePosixPath) -> bool:
 
 
 def _has_main(file: File) -> bool:
-    return is_unit(file.path) and bool(MAIN.search(file.read().decode("latin-1")))
+    return is_unit(file.path) and Sources({file.path: plain_text(file.read())}).has_main(file.path)
 
 
 def _note_on_several_games(sources: Sources) -> list[str]:
@@ -205,7 +220,8 @@ def _note_on_several_games(sources: Sources) -> list[str]:
 
 
 def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
+    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    return ", ".join(names[:3]) + more
 
 
 def _are_different_sources(files: Sequence[File]) -> bool:
@@ -224,12 +240,28 @@ def _refuse_duplicates(files: Sequence[File]) -> None:
             raise Unreadable(f"The download has two different files named {file.path}.")
 
 
+def _refuse_a_section(loose: list[File], packs: list[Pack]) -> None:
+    games = [file.path.parent for file in loose if _has_main(file)]
+    games += [pack.path for pack, members in packs if any(map(_has_main, members))]
+    if len(names := shapes.side_by_side(games)) > 1:
+        raise Unreadable(f"It holds games that may be different students': {_some(names)}.")
+
+
 def _refuse_what_is_no_game(files: Sequence[File]) -> None:
     if not files:
         raise Unreadable("It holds no files.")
     if not any(is_unit(file.path) for file in files):
         names = _some([file.path.name for file in files])
         raise Unreadable(f"It holds no C++ source, only {names}.")
+
+
+def _refuse_what_has_no_program(sources: Sources) -> None:
+    """An upload that came out empty, or a game that was left out, is not work that earns a zero."""
+    if not (mains := sources.mains()):
+        names = _some([path.name for path in sources.units()])
+        raise Unreadable(f"It holds no main function in {names or 'any file that is not hidden'}.")
+    if sources.files[mains[0]].startswith(rb"{\rtf"):
+        raise Unreadable(f"{mains[0]} was saved as rich text, and not as plain text.")
 
 
 def _write(files: Sequence[File], folder: Path) -> str:

@@ -42,10 +42,9 @@ def grades_csv(rows: Sequence[Row], checks: Sequence[str]) -> bytes:
         id, name, note = (as_cell(one_line(text)) for text in (student.id, student.name, note))
         scores = ["", ""] if row.score is None else [marks(row.score), marks(row.max_score)]
         statuses = [row.statuses.get(check, "") for check in checks]
-        writer.writerow(
-            [id, name, *scores, "late" * student.late, note, page_name(row.label), *statuses]
-        )
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel takes another encoding
+        late = "late" if student.late else ""
+        writer.writerow([id, name, *scores, late, note, page_name(row.label), *statuses])
+    return text.getvalue().encode("utf-8-sig")  # Excel needs the byte order mark to read UTF-8.
 
 
 class Summary:

@@ -1,7 +1,12 @@
 """How each course system names the files in its bulk download.
 
 A system is a function from the download's files to its students. It passes over what it does not
-recognise. To add one, write such a function, list it in `SYSTEMS`, and give `exports` its layout.
+recognise. Its second argument has the gradebook's ids, for names that can be read in two ways.
+
+To add a system, write such a function and list it in `SYSTEMS`. If its gradebook is to be filled
+in, write a layout in `exports` that gives the same system's name, and list it in `LAYOUTS`. Teach
+`name_several_students` its names, so that a download inside a download is never one person's.
+Then add a row to docs/course.md, and cases to test_downloads.py and test_gradebooks.py.
 """
 
 import re
@@ -16,7 +21,7 @@ from harness.cpp.sources import is_unit
 
 CANVAS, MOODLE, BLACKBOARD, PLAIN = "Canvas", "Moodle", "Blackboard", "plain"
 
-# Each takes its first match, so nothing in a file's own name can make it another student's.
+# Each pattern takes the first id in a name, so what a student calls a file cannot change its owner.
 CANVAS_NAME = re.compile(
     r"(?s)(?:(?P<early>LATE_)?(?P<anon>anon)_(?P<code>[A-Za-z0-9]+)"
     r"|(?P<name>.*?)_(?P<late>LATE_|late_)?(?P<id>\d+))"
@@ -38,6 +43,7 @@ class Student:
     notes: list[str] = field(default_factory=list)
     late: bool = False
     doubt: str = ""  # why `id` must not be looked up in a gradebook
+    may_be_a_section: bool = False  # only a folder's name says that this is one person
 
     def add(self, file: File, name: str, order: int = 0) -> None:
         """Take a file, with `name` for the part of its path that the system made up."""
@@ -163,10 +169,20 @@ System = Callable[[Sequence[File], Collection[str]], list[Student]]
 SYSTEMS: dict[str, System] = {MOODLE: moodle, BLACKBOARD: blackboard, CANVAS: canvas, PLAIN: plain}
 
 
+def nobodys(files: Sequence[File], students: Sequence[Student]) -> list[str]:
+    """The names at the top of these files that none of the students has."""
+    placed = {entry for student in students for entry in student.entries}
+    paths = [file.path for file in files if file.path.parts[0] not in placed]
+    return sorted({str(path) if path.parts[0] == ".." else path.parts[0] for path in paths})
+
+
+def may_be_work(file: File) -> bool:
+    return is_unit(file.path) or bool(ARCHIVE_SUFFIX.search(file.path.name))
+
+
 def name_several_students(files: Sequence[File]) -> bool:
     """Whether one student's files are really a course system's download of a class."""
-    work = [f.path for f in files if is_unit(f.path) or ARCHIVE_SUFFIX.search(f.path.name)]
-    names = {part for path in work for part in path.parts}
+    names = {part for file in files if may_be_work(file) for part in file.path.parts}
     ids = {match["id"] for name in names if (match := MOODLE_NAME.fullmatch(name))}
     owners = {match["owner"] for name in names if (match := BLACKBOARD_NAME.fullmatch(name))}
     # Canvas's pattern also fits a dated backup, such as game_2024_11_final.cpp.

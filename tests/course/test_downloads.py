@@ -282,11 +282,11 @@ def test_a_blackboard_name_from_another_assignment_is_in_doubt(read):
 
 def test_one_students_trouble_in_the_download_stays_theirs(tmp_path):
     members = [
-        ("ada/game.cpp", b"ada's"),
+        ("ada/game.cpp", GAME),
         ("bob/game.cpp", b"spoilt"),
         ("bob/../ada/game.cpp", b"bob's"),
         ("../ada/game.cpp", b"nobody's"),
-        ("ada/game.cpp", b"ada's"),
+        ("ada/game.cpp", GAME),
         ("cy/game.cpp", b"one"),
         ("cy/game.cpp", b"two"),
     ]
@@ -294,7 +294,7 @@ def test_one_students_trouble_in_the_download_stays_theirs(tmp_path):
     with download.opened(tmp_path / "a.zip") as found:
         assert found.unplaced == ["../ada/game.cpp"]
         submission.unpack(found.students["ada"].files, tmp_path / "ada")
-        assert tree(tmp_path / "ada") == {"game.cpp": b"ada's"}
+        assert tree(tmp_path / "ada") == {"game.cpp": GAME}
         for label, message in [("bob", "damaged"), ("cy", "two different files")]:
             with pytest.raises(Unreadable, match=message):
                 submission.unpack(found.students[label].files, tmp_path / label)

@@ -18,6 +18,7 @@ from harness.spec.failure import Refusal
 from tests.course.support import SAMPLES, tree, write
 
 RUBRIC = 'checks = ["start", "move"]\n'
+MAIN = "\nint main() {}"
 ADA, JOSE = "class/ada_101_1_game.cpp", "class/jose_LATE_102_2_game.cpp"
 
 
@@ -29,7 +30,8 @@ class Course:
         shutil.copy(SAMPLES / "canvas.csv", folder / "export.csv")
 
     def write(self, files):
-        write(self.folder, files)
+        games = {name: text + MAIN for name, text in files.items() if name.endswith("game.cpp")}
+        write(self.folder, files | games)
 
     def stand_in(self, sources, plan, **options):
         self.options = options
@@ -37,7 +39,7 @@ class Course:
             assert len(list(Path(source.path).parent.iterdir())) == 1  # the others are removed
             if len(self.graded) == self.stop_after:
                 raise KeyboardInterrupt
-            text = Path(source.path, "game.cpp").read_text()
+            text = Path(source.path, "game.cpp").read_text().removesuffix(MAIN)
             self.graded.append(text)
             words = text.split()
             results = []

@@ -235,6 +235,13 @@ def nested(depth):
     return zipped({"a.zip": nested(depth - 1)} if depth > 1 else {"game.cpp": GAME})
 
 
+def bzip2_stating(method=zipfile.ZIP_BZIP2, size=None):
+    data = bytearray(zipped({"game.cpp": GAME}, zipfile.ZIP_BZIP2))
+    entry = data.index(b"PK\x01\x02")
+    data[entry + 10], data[entry + 24] = method, size or len(GAME)
+    return bytes(data)
+
+
 def encrypted():
     data = bytearray(zipped(WORK))
     data[data.index(b"PK\1\2") + 8] |= 1
@@ -254,7 +261,8 @@ def encrypted():
         ({"a.tgz": tarred(WORK)[:-6]}, "a.tgz cannot be opened: it is damaged"),
         ({"a.tar": tarred(WORK, "")[:1024]}, "a.tar cannot be opened: it is damaged"),
         ({"a.zip": encrypted()}, "it needs a password"),
-        ({"a.zip": zipped(WORK, zipfile.ZIP_BZIP2)}, "uncommon method"),
+        ({"a.zip": bzip2_stating(method=9)}, "uncommon method"),
+        ({"a.zip": bzip2_stating(size=3)}, "game.cpp cannot be opened: it is damaged"),
         ({"game.cpp": Link("../ada/game.cpp")}, "game.cpp is a link to a file that was not"),
         ({"a.cpp": Link("b.cpp"), "b.cpp": Link("a.cpp")}, "is a link"),
         ({"a.zip": zipped({"x" * 300 + ".cpp": GAME})}, "cannot be unpacked under that name"),
@@ -266,6 +274,9 @@ def encrypted():
         ({"game.cpp": GAME, "game.h": Link("../ada/game.h")}, "game.h is a link"),
         ({f"{n}.txt": b"" for n in range(4)}, "only 0.txt, 1.txt, 2.txt and 1 more"),
         ({f"{n}.txt": b"" for n in range(3)}, r"only 0.txt, 1.txt, 2.txt\."),
+        ({"game.cpp": b""}, "no main function in game.cpp"),
+        ({"Map.cpp": b"Map::Map() {}", "game.pdf": b""}, "no main function in Map.cpp"),
+        ({"game.cpp": rb"{\rtf1 int main() \{\}}"}, "saved as rich text"),
         ({"game.cpp": bytes(9 << 20)}, "8 MB of source"),
         ({"a.zip": nested(5)}, "more than 4 deep"),
         ({"a.zip": zipped({"d/" * 30 + "game.cpp": GAME})}, "more than 30 deep"),
@@ -278,6 +289,12 @@ def encrypted():
 def test_what_cannot_be_opened_is_refused_by_name(unpack, files, message):
     with pytest.raises(Unreadable, match=message):
         unpack(files)
+
+
+def test_a_zip_that_uses_bzip2(unpack):
+    inner = zipped({"game.cpp": GAME, "empty.h": b""}, zipfile.ZIP_BZIP2)
+    files = unpack({"a.zip": zipped({"b.zip": inner}, zipfile.ZIP_BZIP2)})
+    assert files == {"game.cpp": GAME, "empty.h": b""}
 
 
 def test_the_stated_depth_itself_is_allowed(unpack):
