@@ -1,5 +1,6 @@
 """From a folder of sources to a game that the checks can start."""
 
+import re
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -16,6 +17,7 @@ from harness.spec.failure import Failure
 
 MOST_HANGS = 2
 MOST_MAINS = 3
+SEEDED_BY_THE_SHIM = re.compile(r"\b(rand|random|.rand48)\s*\(")
 ARCHIVES = {".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".7z", ".rar"}
 
 
@@ -35,11 +37,13 @@ def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings)
             path.write_bytes(content)
             beside.append(path)
 
+    code = sources.program(main)
     game = Game(
         source,
         (),
         (),
         keeps_apart=True,
+        deals_by_pid="getpid" in code and not SEEDED_BY_THE_SHIM.search(code),
         confinement=toolchain.confinement,
         map_names=tuple(sorted({MAP_NAME} | startup.map_names())),
         own_map=startup.own_map(),
