@@ -27,8 +27,7 @@ from harness.spec.protocol import Object
 class NoSandbox:
     """Submissions run unconfined: as the grader, or as `user` if the grader is root.
 
-    They may have fixed names and ports, so only one room is open on the machine at a time. A
-    `user` must be kept for this alone, since each new process of theirs is taken for the room's.
+    They may have fixed names and ports, so only one room is open on the machine at a time.
     """
 
     user: User | None = None
@@ -50,8 +49,7 @@ class Direct(Host):
         self._children: list[DirectChild] = []
         self._ours: set[int] = set()  # pids
         self._ever_ours: set[int] = set()  # with those that have ended
-        # Every new process of this user is the room's, however it has hidden its descent.
-        self._owned_uid = self.user.uid if self.user and folder is None else None
+        self._players_uid = self.user.uid if self.user and folder is None else None
         with ExitStack() as undo:
             if self.user or (submission and folder is None):
                 undo.enter_context(machine.taking_turns())
@@ -100,8 +98,16 @@ class Direct(Host):
         return (
             process.session() in {child.pid for child in self._children if child.group_lives}
             or process.inherited("GOLDCHASE_ROOM", self._name)
-            or (self._owned_uid is not None and process.user() == self._owned_uid)
+            or self._is_a_players_orphan(process)
         )
+
+    def _is_a_players_orphan(self, process: Process) -> bool:
+        """Another user's environment may be unreadable, but a worker adopts their orphans."""
+        if self._players_uid is None or process.user() != self._players_uid:
+            return False
+        while (parent := process.parent()) not in (0, os.getpid()):
+            process = Process(parent)
+        return parent != 0
 
     def exists(self, thing: Object) -> bool:
         return objects.exists(thing)

@@ -19,15 +19,16 @@ import pytest
 import harness
 from harness import Game, Settings
 from harness.driver import sandbox, tools
+from harness.driver.clock import wait_until
 from harness.driver.direct import NoSandbox
 from harness.driver.rights import User
 from harness.driver.room import Room
 from harness.driver.sandbox import NOBODY, Sandbox
-from harness.grading import runner
+from harness.grading import runner, scheduler
+from harness.grading.plan import Plan
 from harness.grading.results import Outcome
 from tests.harness.support import grade, run
 
-# Without a sandbox, a room kills every new process of its user, who must have no other use.
 UNUSED = User(54322, 54322)
 # Python and its packages may lie where only root can read, so they are loaded first.
 AS_NOBODY = f"""
@@ -306,6 +307,32 @@ def test_without_a_sandbox_a_game_can_run_as_another_user(monkeypatch, open_room
     room = open_room(shell(NoSandbox(UNUSED), script))
     room.write_map(b"")
     assert say(room).split() == [str(UNUSED.uid), str(UNUSED.gid), "mine", "mymap.txt"]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.getuid() != 0, reason="needs root on Linux")
+def test_a_room_has_its_own_daemons_and_no_other_process_of_their_user(tmp_path, monkeypatch):
+    """The room is in a worker. The bystander is started by this process, once the room is open."""
+    bystanders = []
+
+    def count_daemons(check, game, *rest):
+        with closing(Room(game, Settings(timeout=60), seed=1)) as room:
+            (tmp_path / "open").touch()
+            assert wait_until((tmp_path / "started").exists, 60)
+            say(room)
+            return Outcome("pass", str(len(room.daemons())))
+
+    def start_a_bystander(done):
+        if (tmp_path / "open").exists() and not bystanders:
+            bystanders.append(subprocess.Popen(["sleep", "60"], user=UNUSED.uid))
+            (tmp_path / "started").touch()
+
+    monkeypatch.setattr(runner, "run_check", count_daemons)
+    game = shell(NoSandbox(UNUSED), "env -i setsid sh -c 'sleep 60 &'")
+    entry, plan = scheduler.Entry("", lambda: game, []), Plan.choose(["start"], builds=False)
+    list(scheduler.run([entry], plan, 1, start_a_bystander))
+    with bystanders[0] as bystander:
+        bystander.terminate()
+    assert (entry.outcomes["start"].message, bystander.returncode) == ("1", -signal.SIGTERM)
 
 
 STUCK_AS_ANOTHER_USER = f"""
