@@ -50,7 +50,7 @@ class Skill(NamedTuple):
 SKILLS = {
     "easy": Skill(
         react=(0.9, 1.6),
-        flee=(2.0, 3.0),
+        flee=(1.9, 2.8),
         think=(1.4, 2.2),
         turn=(0.35, 0.75),
         free_step=(0.2, 0.36),
