@@ -27,8 +27,8 @@ DEALS_PAST_A_FAULT = 4
 
 CRASHED = (
     "The game crashed, so this rule could not be seen to hold. Start from the line that is shown. "
-    "Look for an index off the board, a failed call whose result was used, or a handler that runs "
-    "before the Map is made."
+    "Look for an index off the board, a failed call whose result was used, a function that ends "
+    "without returning its value, or a handler that runs before the Map is made."
 )
 HUNG = (
     "The game stopped answering. Look for a loop that cannot end, such as a search for a free "
