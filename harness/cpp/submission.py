@@ -37,13 +37,13 @@ def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings)
             path.write_bytes(content)
             beside.append(path)
 
-    code = sources.program(main)
+    knows_its_pid = any(b"getpid" in content for content in sources.files.values())
     game = Game(
         source,
         (),
         (),
         keeps_apart=True,
-        deals_by_pid="getpid" in code and not SEEDED_BY_THE_SHIM.search(code),
+        deals_by_pid=knows_its_pid and not SEEDED_BY_THE_SHIM.search(sources.program(main)),
         confinement=toolchain.confinement,
         map_names=tuple(sorted({MAP_NAME} | startup.map_names())),
         own_map=startup.own_map(),
