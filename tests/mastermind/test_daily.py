@@ -6,6 +6,9 @@ from datetime import date, timedelta
 import pytest
 
 from mastermind import daily
+from mastermind.screen.app import App
+from mastermind.store import Store
+from mastermind.store.contents import Saved
 from tests.mastermind.command import run
 from tests.mastermind.sitting import miss, page_text, press, win
 
@@ -50,10 +53,20 @@ def test_it_is_mentioned_until_it_has_been_played(sit):
 
 
 def test_it_can_be_chosen_from_any_way_of_playing(sit):
-    for keys in ("mf", "mc", "mdtm3"):
+    for keys, source in [("mf", "friend"), ("mc", "player"), ("mdtm3", "random")]:
         app = sit(keys)
-        assert app.board().kind != daily.KIND
+        assert app.board().kind.source == source
         assert press(app, "md").board().kind == daily.KIND
+
+
+def test_the_first_result_of_a_day_stands(sit):
+    late = Store.of_user()
+    game = win(sit("", daily.KIND), 2).mode.game
+    app = App(daily.KIND, late)
+    assert "You won in 2" in app.mode.note
+    late.save(Saved(1, daily.game_of(game.day).after_guess(game.code), daily.KIND))
+    assert late.contents.dailies[game.day].result == 2
+    app.close()
 
 
 def test_leaving_it_or_changing_its_rules_takes_back_no_guess(sit, today):

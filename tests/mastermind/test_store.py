@@ -74,8 +74,14 @@ def test_a_game_chosen_while_solving_is_kept_like_any_other(sit):
 
 
 def test_a_friends_code_is_kept_before_the_first_guess(sit):
-    sit("mfdead\n")
-    assert "You won in 1" in sit("dead\n").mode.note
+    sit("mfdead\nde")
+    assert "You won in 1" in sit("ad\n").mode.note
+
+
+def test_a_row_with_every_colour_and_a_gap_comes_back(sit):
+    kind = Kind(Rules(3, 2))
+    sit("txab", kind)
+    assert row(sit("", kind)) == "AB."
 
 
 def test_a_friends_game_comes_back_only_to_its_own_command(sit):
@@ -266,6 +272,7 @@ def test_a_user_without_a_home_can_play(sit, monkeypatch):
     monkeypatch.setattr("platformdirs.user_data_dir", homeless)
     app = sit()
     assert "no home folder" in app.mode.note
+    assert "no home folder" in press(app, "md").mode.note
     assert "You won in 1" in win(app).mode.note
 
 
