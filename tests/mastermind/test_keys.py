@@ -222,6 +222,7 @@ def test_too_many_codes_is_said_at_once_and_the_game_still_plays():
     assert "no hints and no count" in press(app, "t").mode.note
     assert "too many codes for me" in press(app, "mc").mode.note
     assert "You won in 1 guess" in press(app, "a" * 9 + "\n").mode.note
+    assert not press(app, "y").board().over
 
 
 def test_correcting_a_reply():

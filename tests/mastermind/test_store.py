@@ -218,6 +218,7 @@ def test_a_wrong_type_or_a_missing_field_anywhere_is_damage():
         ('"day": "2027-01-02"', '"day": "2027-01-03"'),
         ('"2027-01-01"', '"2027-13-01"'),
         ('"hard": true', '"hard": false'),
+        ('"hard": true,\n    "source": "random"', '"hard": true, "source": "daily"'),
     ],
 )
 def test_a_value_that_no_game_could_have_is_damage(good, bad):
