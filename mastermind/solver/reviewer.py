@@ -22,6 +22,8 @@ from mastermind.solver.position import Choice, Position, usual_effort
 
 _BUDGET = 20
 """The effort that the review of a large game may take, in the units of `Position.think`."""
+_SHARE = 0.65
+"""The most of it that goes on the solver's guesses in the positions that were played."""
 _MOST_TO_PLAY_OUT = 100
 """In a large game, the budget would not last for more codes than this."""
 _CLASSIC = Rules()
@@ -88,7 +90,7 @@ class _Reviewer:
         self._costs: dict[tuple[Turn, ...], int] = {}
         self._choices: dict[tuple[Turn, ...], Choice] = {}
         unknown = {each.turns: each for each in positions if not each.known_choice()}
-        effort = min(self._effort, self._budget / max(len(unknown), 1))
+        effort = min(self._effort, _SHARE * self._budget / max(len(unknown), 1))
         for turns, position in unknown.items():
             self._choices[turns] = position.think(effort)
         self._budget -= effort * len(unknown)
