@@ -29,7 +29,9 @@ def test_each_command_has_help_a_version_and_one_line_for_wrong_usage(name):
 
 def test_the_manuals_links_lead_somewhere():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
-        for target, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        for target, heading in re.findall(
+            r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+        ):
             path = page.parent / target if target else page
             assert path.exists(), f"{page.name}: {target}"
             if heading:
