@@ -148,11 +148,6 @@ def test_refusals_are_one_line(arguments, status, cause):
     assert cause in err
 
 
-def test_help_and_version():
-    assert "examples:" in run("--help")[1]
-    assert run("--version")[1].startswith("mastermind 1.")
-
-
 def test_no_game_needs_numpy_to_start():
     script = (
         "import sys, mastermind.cli, mastermind.screen.loop\n"

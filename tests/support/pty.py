@@ -60,7 +60,8 @@ def start_on_pty(argv, rows, cols, env=None, cwd=None):
     A variable given as None is removed from the environment.
     """
     utf8 = "en_US.UTF-8" if os.uname().sysname == "Darwin" else "C.UTF-8"
-    env = os.environ | {"TERM": "xterm-256color", "LC_ALL": utf8, "NO_COLOR": None} | (env or {})
+    unset = dict.fromkeys(["NO_COLOR", "LINES", "COLUMNS"])  # pytest's workers inherit a size.
+    env = os.environ | {"TERM": "xterm-256color", "LC_ALL": utf8} | unset | (env or {})
     master, slave = os.openpty()
     set_size(master, rows, cols)
     settings = termios.tcgetattr(master)
