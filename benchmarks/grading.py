@@ -1,7 +1,7 @@
 """Building and grading a class of C++ games, with the sandbox on.
 
 `--game FOLDER` names a correct game that has a Makefile. Classes are made of it, and each is timed
-beside its own Makefiles, with as many running at once as the harness has jobs. Given more than
+beside its own Makefiles, of which one runs on each core. Given more than
 once, the games also make up one class as they are.
 """
 

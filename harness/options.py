@@ -29,9 +29,11 @@ one, {seed} a seed for the deal, and {steal} the --steal option when wanted.
 Exit status: 0 all is well, 1 a check failed, 2 the harness could not run."""
 
 
-def _cores() -> int:
+def _usual_jobs() -> int:
+    """Half as many again as there are cores, since a check spends part of its time waiting."""
     affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    return cores + cores // 2
 
 
 class Number(NamedTuple):
@@ -48,7 +50,7 @@ class Number(NamedTuple):
 NUMBERS = {
     "seed": Number("N", int, -(2**63), 2**64, Settings.seed, "decides all chance"),
     "steps": Number("N", int, 0, 10**6, Settings.steps, "keys in the random walk"),
-    "jobs": Number("N", int, 1, 256, min(_cores(), 256), "checks to run at a time"),
+    "jobs": Number("N", int, 1, 256, min(_usual_jobs(), 256), "checks to run at a time"),
     "timeout": Number("SECONDS", float, 0.01, 3600, Settings.timeout, "for each answer"),
     "memory": Number("MB", int, 0, 10**6, Settings.megabytes, "a player's limit; 0 for none"),
 }
