@@ -2,7 +2,7 @@
 
 import sys
 
-# On Windows only the commands load, so that they can say that they need WSL.
+# On Windows only the commands load, so that they can say that they need WSL 2.
 if sys.platform != "win32":
     from harness.checks.layouts import CELL, FIELD, MINE
     from harness.checks.registry import check

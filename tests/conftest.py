@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _POSIX_ONLY = re.compile(
-    r"^(import|from) (fcntl|posix_ipc|tests\.support\.(puppet|pty))\b", re.MULTILINE
+    r"^(import|from) (fcntl|posix_ipc|tests\.support\.(puppet|pty)|tests\.\S+_pty)\b", re.MULTILINE
 )
 
 

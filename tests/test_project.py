@@ -21,6 +21,10 @@ def test_each_command_has_help_a_version_and_one_line_for_wrong_usage(name):
         command = Path(sysconfig.get_path("scripts"), name)
         return subprocess.run([command, option], capture_output=True, text=True)
 
+    if sys.platform == "win32" and COMMANDS[name].startswith("harness."):
+        refusal = run("--help")
+        assert refusal.returncode == 2 and "WSL 2" in refusal.stderr
+        return
     assert "examples" in run("--help").stdout.lower()
     assert run("--version").stdout == f"{name} {goldchase.__version__}\n"
     wrong = run("--no-such-option")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 if sys.platform == "win32":
-    # There the harness does nothing but say that it needs WSL.
+    # There the harness does nothing but say that it needs WSL 2.
     collect_ignore = [p for p in Path(__file__).parent.iterdir() if p.name != "test_windows.py"]
 else:
     from harness import Settings
