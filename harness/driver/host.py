@@ -1,5 +1,6 @@
 """The interface to a place where programs run. `direct` and `sandbox` each supply one."""
 
+import ctypes
 import os
 import re
 import resource
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from harness.driver.machine import FILE_MEGABYTES, MEGABYTE, STACK_MEGABYTES
 from harness.driver.procfs import Process
-from harness.driver.rights import User
+from harness.driver.rights import LIBC, User
 from harness.spec.protocol import Object
 from harness.spec.text import printable
 
@@ -43,6 +44,15 @@ def limits(megabytes: int) -> dict[int, int]:
     return wanted
 
 
+def _memory_file() -> int:
+    """`os.memfd_create`, which conda's Python lacks. The descriptor closes on exec."""
+    close_on_exec = 1
+    descriptor: int = LIBC.memfd_create(b"output", close_on_exec)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
+
+
 class Child(ABC):
     """A program in a session of its own, so that signals to its group reach nobody else."""
 
@@ -54,7 +64,7 @@ class Child(ABC):
         self._peak_megabytes = 0.0
         self._last_output: bytes | None = None
         if sys.platform == "linux":  # In memory, so that a full disk makes no game fail.
-            self.log = os.memfd_create("output")
+            self.log = _memory_file()
         else:
             self.log, path = tempfile.mkstemp()
             os.unlink(path)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from harness.driver.signals import uninterrupted
 
 PR_SET_PDEATHSIG, PR_GET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 2, 36
-LIBC = ctypes.CDLL(None)
+LIBC = ctypes.CDLL(None, use_errno=True)
 
 
 class User(NamedTuple):
