@@ -32,7 +32,7 @@ from tests.harness.support import grade, run
 UNUSED = User(54322, 54322)
 # Python and its packages may lie where only root can read, so they are loaded first.
 AS_NOBODY = f"""
-import contextlib, io, os, pkgutil, sys
+import contextlib, glob, io, os, pkgutil, sys
 from harness import cli, __main__
 with contextlib.redirect_stdout(io.StringIO()):
     cli.run(["--checks", "start", "--timeout", "60"])
