@@ -12,6 +12,7 @@ import posix_ipc
 
 from harness.driver.machine import SHM
 from harness.driver.procfs import Process
+from harness.driver.rights import LIBC
 from harness.spec.protocol import Object
 
 NOUNS = {"shm": "shared memory", "sem": "semaphore", "mq": "message queue", "file": "file"}
@@ -99,7 +100,7 @@ def file_born(path: str) -> int:
     # Python has no statx(2). Its result begins with a mask, and has the birth time at byte 80.
     here, no_follow, birth_time = -100, 0x100, 0x800
     result = ctypes.create_string_buffer(256)
-    ctypes.CDLL(None).statx(here, os.fsencode(path), no_follow, birth_time, result)
+    LIBC.statx(here, os.fsencode(path), no_follow, birth_time, result)
     mask, seconds, nanoseconds = struct.unpack_from("=I76xqI", result)
     return int(seconds * 10**9 + nanoseconds) if mask & birth_time else 0
 

@@ -70,9 +70,9 @@ class Referee:
         self,
         game: Game,
         settings: Settings,
-        name: str = "",
-        judges: Callable[[Rule], bool] = lambda rule: True,
-        strict: bool = False,
+        name: str,
+        judges: Callable[[Rule], bool],
+        strict: bool,
     ) -> None:
         self.game, self.settings, self.name, self.judges = game, settings, name, judges
         self.strict = strict or game.strict
