@@ -1,7 +1,7 @@
 """Long and unscripted play."""
 
 import random
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import product
@@ -16,12 +16,14 @@ from harness.play.table import Table
 from harness.spec import mapfile
 from harness.spec.board import DIRECTIONS, GOLD, PLAYERS, SEATS, Layout, bit
 from harness.spec.failure import Blocked, Failure, Hang, Skip, WonEarly, is_slow
-from harness.spec.model import Kind, Move
+from harness.spec.model import FINDS, PLAIN, Kind, Move
 from harness.spec.rules import RULES_OF_PLAY, Rule
 from harness.spec.script import JOIN, Script
 
 COMINGS = 12  # joins and quits in a walk of any length: each costs a process
 MOST_STOPS = 12  # by faults that belong to other checks, after each of which the walk starts again
+LEAST_STEPS = 100  # A walk that other faults cut shorter than this is skipped.
+KEYS = "".join(DIRECTIONS)
 BURST, BURSTS = 100, 4
 
 
@@ -37,74 +39,82 @@ class Walk:
 
     def __init__(self, table: Table, layout: Layout, steps: int) -> None:
         self._table, self._layout, self._steps = table, layout, steps
-        self._coming = min(COMINGS / max(steps, 1), 0.1)
-        self._chance = random.Random(table.settings.seed)
-        self._tried: Counter[tuple[int | None, str]] = Counter()
+        self._taken = 0
+        self._random = random.Random(table.settings.seed).random
+        # How often each of the four keys has been pressed on each square.
+        self._tried: dict[int | None, list[int]] = defaultdict(lambda: [0] * len(KEYS))
         self._shunned: set[Kind] = set()  # kinds of move that have stopped play before
-        self._last = Kind.IDLE
 
     def run(self) -> int:
         """Take the steps, in as many games as that needs. Returns how many other faults allowed."""
-        taken = stops = 0
-        while taken < self._steps or not taken:
+        stops = 0
+        while self._taken < max(self._steps, 1):
             try:
-                self._table.gather(self._layout, 1 if self._table.strict else 2)
-                taken += 1
-                while taken <= self._steps and self._step():
-                    taken += 1
+                self._play_a_game()
             except Blocked as blocked:
                 stops += 1
-                if self._last in (Kind.GOLD, Kind.FOOL, Kind.WIN):
-                    self._shunned.add(self._last)
                 if stops == MOST_STOPS or is_slow(blocked.cause):
-                    if taken < min(self._steps, BURST):
+                    if self._taken < min(self._steps, LEAST_STEPS):
                         raise Skip(str(blocked), blocked.cause) from None
                     break
-        return min(taken, self._steps)
+        return min(self._taken, self._steps)
 
-    def _step(self) -> bool:
-        """Returns whether this game can go on."""
-        table, chance, model = self._table, self._chance, self._table.model
-        players, self._last = table.players, Kind.IDLE
-        player = chance.choice(players)
-        if chance.random() < self._coming:
-            has_seat = model.free_seat() and len(players) < table.referee.workarounds.most_players
-            if has_seat and (len(players) == 1 or chance.random() < 0.7):
-                table.join()
-            elif player.number != model.creator:
-                player.quit()
-            return True
-        move = model.plan(player.number, self._choose_key(player))
-        if self._is_unwise(move):
-            player.look()
-        else:
-            self._last = move.kind
-            player.press(move.key)
-        return table.strict or not model.winner
+    def _play_a_game(self) -> None:
+        table, chance = self._table, self._random
+        players = table.gather(self._layout, 1 if table.strict else 2, least=1)
+        model, chance_of_coming = table.model, min(COMINGS / max(self._steps, 1), 0.1)
+        self._taken += 1
+        while self._taken <= self._steps and (table.strict or not model.winner):
+            player = players[int(chance() * len(players))]
+            if chance() < chance_of_coming:
+                self._come_or_go(player)
+                players = table.players
+            else:
+                self._move(player)
+            self._taken += 1
 
-    def _choose_key(self, player: Player) -> str:
-        table, chance, model = self._table, self._chance, self._table.model
-        if chance.random() < 0.1:
-            return chance.choice(".r" if table.strict else ".")
-        square, tried = model.squares.get(player.number), self._tried
-        key = min(DIRECTIONS, key=lambda key: tried[square, key] + 2 * chance.random())
-        tried[square, key] += 1
-        return key
+    def _come_or_go(self, player: Player) -> None:
+        table, count = self._table, len(self._table.players)
+        has_seat = table.model.free_seat() and count < table.referee.workarounds.most_players
+        if has_seat and (count == 1 or self._random() < 0.7):
+            table.join()
+        elif player.number != table.model.creator:
+            player.quit()
+
+    def _move(self, player: Player) -> None:
+        referee = self._table.referee
+        model = referee.model
+        move = model.plan(player.number, self._choose_key(model.squares.get(player.number)))
+        if (move.kind not in PLAIN or model.may_carry or referee.noted) and self._is_unwise(move):
+            move = model.plan(player.number, ".")
+        try:
+            keyboard.press(referee, player.seat, move)
+        except Blocked:
+            if move.kind in (*FINDS, Kind.WIN):
+                self._shunned.add(move.kind)
+            raise
+
+    def _choose_key(self, square: int | None) -> str:
+        chance = self._random
+        if chance() < 0.1:
+            return "r" if self._table.strict and chance() < 0.5 else "."
+        tried = self._tried[square]
+        ranks = [times + 2 * chance() for times in tried]
+        choice = ranks.index(min(ranks))
+        tried[choice] += 1
+        return KEYS[choice]
 
     def _is_unwise(self, move: Move) -> bool:
         """Whether the move would end the game too soon, or only meet a known obstacle again."""
         referee, model = self._table.referee, self._table.model
-        if move.kind is Kind.WIN and not referee.strict and self._chance.random() < 0.98:
+        if move.kind is Kind.WIN and not referee.strict and self._random() < 0.98:
             return True  # A classic win ends the game, so it is put off until the table is full.
-        if move.kind is Kind.EDGE and move.player in model.may_carry:
-            return True
-        if move.kind in self._shunned:
-            return True
-        if not referee.noted:
-            return False
-        if Rule.SHARING in referee.noted and model.others_on(move.target, move.player):
-            return True
-        return model.way(move) in referee.workarounds.closed_on(model.layout)
+        return (
+            move.kind in self._shunned
+            or (move.player in model.may_carry and move.kind is Kind.EDGE)
+            or (Rule.SHARING in referee.noted and model.others_on(move.target, move.player))
+            or model.way(move) in referee.workarounds.closed_on(model.layout)
+        )
 
 
 def follow(table: Table, script: Script) -> None:

@@ -74,7 +74,7 @@ class Player:
             if key == "Q":
                 self.quit()
             else:
-                keyboard.press(self._referee, self.seat, key)
+                keyboard.press(self._referee, self.seat, self._model.plan(self.number, key))
 
     def look(self) -> None:
         """Press a key that does nothing, to see what the others have done."""
@@ -109,21 +109,24 @@ class Player:
             if self.square in goals or (route := self._route(goals, avoid)) is None:
                 break
             for key in route:
-                target = self._model.layout.beside(self.square, key)
-                self.press(key)
-                if self.square != target:
+                move = self._model.plan(self.number, key)
+                keyboard.press(self._referee, self.seat, move)
+                if self.square != move.target:  # A fault has led it astray, so plan again.
                     break
         return self.square in goals
 
     def _route(self, goals: Collection[int], avoid: int) -> str | None:
-        model, closed = self._model, self.closed_ways()
+        """The way round players and gold if there is one. Failing that, the way over fool's gold,
+        and then over players too."""
+        model, start, closed = self._model, self.square, self.closed_ways()
         others = [square for number, square in model.squares.items() if number != self.number]
-        gold, real = find(model.board, avoid), find(model.board, avoid & GOLD)
-        choices = [others + gold, others + real]
-        if Rule.SHARING not in self._referee.noted:
-            choices.append(real)
-        routes = (model.layout.route(self.square, goals, barred, closed) for barred in choices)
-        return next((route for route in routes if route is not None), None)
+        route = model.layout.route(start, goals, others + find(model.board, avoid), closed)
+        if route is None:
+            real = find(model.board, avoid & GOLD)
+            route = model.layout.route(start, goals, others + real, closed)
+            if route is None and Rule.SHARING not in self._referee.noted:
+                route = model.layout.route(start, goals, real, closed)
+        return route
 
     def closed_ways(self) -> dict[tuple[int, str], Failure]:
         """Each square and key that has gone wrong before for a player like this one."""

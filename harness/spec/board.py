@@ -94,42 +94,49 @@ class Layout:
         return [square for square, wall in enumerate(self.walls) if not wall]
 
     def _spread(
-        self, start: int, came: bytearray, closed: Container[tuple[int, str]] = ()
-    ) -> Iterator[int]:
-        """Squares by distance. `came` is nonzero where barred, and gets the key that led there."""
+        self,
+        start: int,
+        came: bytearray,
+        goals: Container[int] = (),
+        closed: Collection[tuple[int, str]] = (),
+    ) -> list[int]:
+        """The squares that can be reached, nearest first, ending at the first goal if there is one.
+
+        `came` is nonzero where the way is barred. Each square that is reached gets the key that led
+        there.
+        """
         cols, size = self.cols, len(came)
-        ways = [("h", -1, 0), ("l", 1, cols - 1), ("k", -cols, -1), ("j", cols, -1)]
+        # Each key, how far it leads, and the column from which it would leave the board.
+        ways = [("h", -1, 0), ("l", 1, cols - 1), ("k", -cols, None), ("j", cols, None)]
         came[start] = WALL
         queue = [start]
         for square in queue:
-            yield square
             column = square % cols
             for key, offset, last_column in ways:
                 target = square + offset
-                if (
-                    0 <= target < size
-                    and not came[target]
-                    and column != last_column
-                    and (square, key) not in closed
-                ):
-                    came[target] = ord(key)
-                    queue.append(target)
+                if not 0 <= target < size or came[target] or column == last_column:
+                    continue
+                if closed and (square, key) in closed:
+                    continue
+                came[target] = ord(key)
+                queue.append(target)
+                if target in goals:
+                    return queue
+        return queue
 
     def route(
         self,
         start: int,
         goals: Collection[int],
         barred: Collection[int] = (),
-        closed: Container[tuple[int, str]] = (),
+        closed: Collection[tuple[int, str]] = (),
     ) -> str | None:
         """Keys to the nearest goal, past no barred square and by no closed (square, key)."""
         came = bytearray(self.walls)
         for square in barred:
             came[square] = square not in goals
-        end = next(
-            (square for square in self._spread(start, came, closed) if square in goals), None
-        )
-        if end is None:
+        end = start if start in goals else self._spread(start, came, goals, closed)[-1]
+        if end not in goals:
             return None
         back = {"h": 1, "l": -1, "k": self.cols, "j": -self.cols}
         keys = []
@@ -143,4 +150,4 @@ class Layout:
         came = bytearray(self.walls)
         start = 0
         while (start := came.find(0, start)) >= 0:
-            yield list(self._spread(start, came))
+            yield self._spread(start, came)

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from statistics import multimode
 from typing import TextIO
 
@@ -46,6 +47,7 @@ def parse(text: str) -> Layout:
         raise Refusal(f"the map's {flaw}") from None
 
 
+@lru_cache(maxsize=16)
 def text(layout: Layout) -> str:
     """A clean file for a game to read. Its floor is dots if some would be taken for a margin."""
     clean = layout.text()

@@ -4,8 +4,8 @@ Games deal at random, so the model learns each deal from the board and predicts 
 """
 
 from collections import Counter
-from dataclasses import replace
-from enum import Enum
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import NamedTuple
 
 from harness.spec.board import (
@@ -24,7 +24,7 @@ from harness.spec.board import (
 WASD = dict(zip("aswd", DIRECTIONS, strict=True))
 
 
-class Kind(Enum):
+class Kind(StrEnum):
     """What a key does, as a report puts it."""
 
     IDLE = "which should change nothing"
@@ -39,7 +39,14 @@ class Kind(Enum):
     ROUND = "to start the next round"
 
 
-class Move(NamedTuple):
+BUMPS = {Kind.WALL, Kind.EDGE}
+FINDS = {Kind.FOOL, Kind.GOLD}
+PLAIN = {Kind.IDLE, Kind.STEP, Kind.MEET, *BUMPS}
+"""The kinds of move that bring no notice, and change nothing but where the player stands."""
+
+
+@dataclass(slots=True)
+class Move:
     kind: Kind
     player: int
     key: str
@@ -113,7 +120,9 @@ class Model:
         if target is None or self.layout.walls[target]:
             return Move(Kind.EDGE if target is None else Kind.WALL, player, key, source, source)
         there = self.board[target]
-        if there & ANY_GOLD and target not in self.found:
+        if not there:
+            kind = Kind.STEP
+        elif there & ANY_GOLD and target not in self.found:
             kind = Kind.GOLD if there & GOLD else Kind.FOOL
         elif self.steal and self.carrier and self.squares[self.carrier] == target:
             kind = Kind.STEAL
@@ -128,11 +137,11 @@ class Model:
         """The board that the strict rules call for."""
         if move.source == move.target:
             return self.board
-        board = bytearray(self.board)
+        board, own = bytearray(self.board), bit(move.player)
         if move.source is not None:
-            board[move.source] &= ~bit(move.player)
+            board[move.source] &= ~own
         if move.target is not None:
-            board[move.target] = board[move.target] & ~ANY_GOLD | bit(move.player)
+            board[move.target] = board[move.target] & ~ANY_GOLD | own
         return bytes(board)
 
     def allows(self, move: Move, board: bytes) -> bool:
@@ -143,7 +152,7 @@ class Model:
         return wanted == board
 
     def _found_after(self, move: Move) -> dict[int, int]:
-        if move.kind in (Kind.GOLD, Kind.FOOL) and move.target is not None:
+        if move.kind in FINDS and move.target is not None:
             return self.found | {move.target: self.board[move.target] & ANY_GOLD}
         return self.found
 
@@ -154,11 +163,12 @@ class Model:
             self.squares[player] = move.target
             if move.target in self.found and self.board[move.target] & GOLD:
                 self.may_carry.add(player)
-        if found := self._found_after(move):
+        if self.found or kind in FINDS:
+            found = self._found_after(move)
             # A game may hide it under its finder, and show it again once they step off.
             self.found = {s: gold for s, gold in found.items() if board[s] & (gold | PLAYERS)}
         self.board = board
-        if kind in (Kind.IDLE, Kind.STEP, Kind.WALL, Kind.EDGE, Kind.MEET):
+        if kind in PLAIN:
             return
         self.due[player] += 1
         if kind in (Kind.WIN, Kind.STEAL, Kind.ROUND) or (kind is Kind.GOLD and self.steal):

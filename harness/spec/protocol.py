@@ -26,7 +26,7 @@ class Object(NamedTuple):
 
 
 def checksum(board: bytes) -> str:
-    return f"{zlib.crc32(board):08x}"
+    return zlib.crc32(board).to_bytes(4).hex()
 
 
 class Events:
@@ -55,21 +55,22 @@ class Events:
     def feed(self, data: bytes) -> None:
         whole, _, partial = (self._partial + data).rpartition(b"\n")
         self._partial = partial[:LONGEST_LINE]
-        for line in whole.decode(errors="replace").split("\n"):
+        for line in whole.decode("utf-8", "replace").split("\n"):
             word, _, rest = line.partition(" ")
-            self._note(word, rest)
+            if word == "lock":
+                self.held = rest
+                self.locks += 1
+            elif word == "unlock":
+                if self.held is None:
+                    self.spare_unlocks += 1
+                elif self.held != rest:
+                    self._changes.append((self.held, rest))
+                self.held, self.released, self.relocking = None, rest, False
+            else:
+                self._note(word, rest)
 
     def _note(self, word: str, rest: str) -> None:
-        if word == "lock":
-            self.held = rest
-            self.locks += 1
-        elif word == "unlock":
-            if self.held is None:
-                self.spare_unlocks += 1
-            elif self.held != rest:
-                self._changes.append((self.held, rest))
-            self.held, self.released, self.relocking = None, rest, False
-        elif word == "relock":
+        if word == "relock":
             self.relocking = True
         elif word == "notice":
             text = re.sub(r"\\([\\n])", lambda found: found[1].replace("n", "\n"), rest)

@@ -48,15 +48,12 @@ class Seat:
     number: int
     link: Link
     judged: Record
-    stale_screens: int = 0  # as reported up to that record
-    chatter: tuple[
-        str, ...
-    ] = ()  # the notices of its last steps onto empty floor, while all had one
+    stale_screens: int = 0  # how many times, up to then, a player moved after its last drawMap
+    step_notices: tuple[str, ...] = ()  # of its last two steps onto empty floor, if each had one
 
-    def shows_stale_screen(self) -> bool:
-        """Whether, since this was last asked, a player has moved after the map was drawn."""
-        before, self.stale_screens = self.stale_screens, self.link.events.stale
-        return self.stale_screens > before
+    def excuse_stale_screens(self) -> None:
+        """Keys that were no move have been pressed. What they drew is no fault of the next move."""
+        self.stale_screens = self.link.events.stale
 
 
 class Referee:
@@ -174,7 +171,7 @@ class Referee:
         with self.blaming(rule):
             seat.link.send(self.workarounds.keys.get(key, key).encode())
             record = seat.link.receive(alone=False)
-        seat.shows_stale_screen()  # That is no fault of the player's next move.
+        seat.excuse_stale_screens()
         return record
 
     def expect_survivors(self, deed: str, rule: Rule | None) -> None:
@@ -201,7 +198,7 @@ class Referee:
     def catch_wiping(self, seat: Seat, after: bytes) -> bool:
         """Whether this player, in leaving a shared square, has wiped the others off it."""
         square, link = self.model.squares.get(seat.number), seat.link
-        if square is None or not after[square] & PLAYERS & ~bit(seat.number):
+        if square is None or not after[square] or not after[square] & PLAYERS & ~bit(seat.number):
             return False
         seen = [link.events.released or "", checksum(link.last.board)]
         if fault := seats.wiped_out(self.model, seat.number, after, seen):
@@ -253,8 +250,10 @@ class Referee:
                 then = "ended" if ended else "waited for a key"
                 message = f"{self._tell(deed)}, then {then} while holding the semaphore."
                 self.fault(message, Rule.LOCK_RELEASED)
-        for fault in locks.calls(link.name, events):
-            self.report(fault)
+        if events.spare_unlocks:
+            self.report(locks.spare_post(link.name))
+        if events.notice_under_lock is not None:
+            self.report(locks.notice_under_lock(link.name, events.notice_under_lock))
         if board is None:
             events.forget_changes()
             return

@@ -1,6 +1,7 @@
 """Players leaving: by winning, by Q, by the end of their input, or by a signal."""
 
 import signal
+from dataclasses import replace
 
 from harness.play.referee.core import Referee, Seat
 from harness.spec.board import GOLD, bit, find
@@ -45,7 +46,7 @@ def win(referee: Referee, seat: Seat, move: Move, *, answered: bool) -> None:
     """Judge a win by the classic rules. Most games end here; the rest may do as they like next."""
     model, link = referee.model, seat.link
     deed, early = moves.describe(model, move), move.kind is not Kind.WIN
-    move = move._replace(kind=Kind.WIN, target=None)
+    move = replace(move, kind=Kind.WIN, target=None)
     try:
         stays = answered and link.lingers()
     except Failure as failure:

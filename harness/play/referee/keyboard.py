@@ -1,50 +1,61 @@
 """Pressing keys, and following the game wherever they take it."""
 
+from typing import NoReturn
+
 from harness.play.referee import arrivals, departures
 from harness.play.referee.core import Referee, Seat
 from harness.spec import picture
 from harness.spec.board import DIRECTIONS, PLAYERS, bit, masked
 from harness.spec.failure import Blocked, Failure, Frozen, WonEarly
 from harness.spec.judge import moves
-from harness.spec.model import Kind, Move
+from harness.spec.model import BUMPS, FINDS, PLAIN, Kind, Move
 from harness.spec.protocol import Record
 from harness.spec.rules import Rule
 from harness.spec.script import Step
 
-# After these a faulty game may exit, and its last record would pass for an answer.
-RISKY = {Kind.EDGE, Kind.WALL, Kind.FOOL, Kind.GOLD}
-PLAIN = {Kind.IDLE, Kind.WALL, Kind.EDGE, Kind.STEP, Kind.MEET}
-
+REPEATS = 5  # of a blocked move, to see whether it brings a notice every time
 TOO_EARLY = (
     "The win is the move that leaves the board. Standing on an edge square is not yet a win, and "
     "nor is a move that a wall blocks."
 )
 
 
-def press(referee: Referee, seat: Seat, key: str) -> None:
-    """Press a key, and judge the board and counters that follow it."""
-    model, link, steps = referee.model, seat.link, referee.script.steps
-    move = model.plan(seat.number, key)
-    if move.kind is Kind.EDGE and seat.number in model.may_carry:
+def press(referee: Referee, seat: Seat, move: Move) -> None:
+    """Press the move's key, and judge the board and counters that follow it."""
+    model, steps, is_plain = referee.model, referee.script.steps, move.kind in PLAIN
+    if seat.number in model.may_carry and move.kind is Kind.EDGE:
         raise Blocked("The rules leave open whether gold that stays on show is worth anything.")
-    step = Step(seat.number, key, move.source, move.kind in PLAIN)
-    if key != "." or steps[-1] != step:  # a long wait is listed as one look
+    step = Step(seat.number, move.key, move.source, is_plain)
+    if move.key != "." or steps[-1] != step:  # A long wait is listed as one look.
         steps.append(step)
-    referee.begin_deed(link)
-    is_risky = move.kind in RISKY and not referee.strict
-    if move.kind is Kind.WALL and model.way(move) in model.refused:
-        is_risky = False
-    record = _ask(referee, seat, move)
-    if move.kind is Kind.WIN and not (record and referee.strict):
+    referee.begin_deed(seat.link)
+    notices, record = seat.judged.notices, _ask(referee, seat, move)
+    if not is_plain and move.kind is Kind.WIN and not (record and referee.strict):
         departures.win(referee, seat, move, answered=record is not None)
+    elif record is None:
+        _ended(referee, seat, move)
+    elif not _judge(referee, seat, move, record):
         return
+    elif move.kind in FINDS:
+        _expect_to_play_on(referee, seat, move)
+    elif move.kind in BUMPS:
+        way = model.way(move)
+        if way not in model.refused or move.kind is Kind.EDGE:
+            _expect_to_play_on(referee, seat, move)
+        if record.notices == notices:
+            model.refused.add(way)
+
+
+def _expect_to_play_on(referee: Referee, seat: Seat, move: Move) -> None:
+    """A faulty game may have exited at this move. Its last record looks like any other, so it takes
+    another key to tell."""
+    if referee.strict:
+        return
+    idle = referee.model.plan(seat.number, ".")
+    record = _ask(referee, seat, idle)
     if record is None:
         _ended(referee, seat, move)
-    elif _judge(referee, seat, move, record) and is_risky:
-        idle = model.plan(seat.number, ".")
-        if _ask(referee, seat, idle) is None:
-            _ended(referee, seat, move)
-        _judge(referee, seat, idle, link.last)
+    _judge(referee, seat, idle, record)
 
 
 def _ask(referee: Referee, seat: Seat, move: Move) -> Record | None:
@@ -60,7 +71,7 @@ def _ask(referee: Referee, seat: Seat, move: Move) -> Record | None:
     return record
 
 
-def _ended(referee: Referee, seat: Seat, move: Move) -> None:
+def _ended(referee: Referee, seat: Seat, move: Move) -> NoReturn:
     """The game has ended at a key that is no win."""
     deed = moves.describe(referee.model, move)
     _catch_early_win(referee, seat, move, answered=False)
@@ -82,16 +93,16 @@ def _weigh_escape(referee: Referee, seat: Seat, move: Move, failure: Failure) ->
         failure.doubtful = True
 
 
-def _stop(referee: Referee, move: Move, failure: Failure) -> None:
+def _stop(referee: Referee, move: Move, failure: Failure) -> NoReturn:
     """Report a key that ended or hung the game. Among others, one of them may be the cause."""
     in_company = len(referee.seats) > 1 and not isinstance(failure, Frozen)
     failure.doubtful |= in_company and move.kind in (Kind.IDLE, Kind.STEP)
     # At an edge, a wrong test of the bounds may be the cause as well as the gold.
-    failure.doubtful |= move.kind in (Kind.FOOL, Kind.GOLD) and moves.at_edge(referee.model, move)
+    failure.doubtful |= move.kind in FINDS and moves.at_edge(referee.model, move)
     failure.rule = failure.rule or moves.rule_of(referee.model, move)
     if failure.rule is Rule.NO_FALSE_WIN:
         failure.hint = ""
-    if move.kind not in (Kind.FOOL, Kind.GOLD) and not isinstance(failure, Frozen):
+    if move.kind not in FINDS and not isinstance(failure, Frozen):
         _close(referee, move, failure)
     referee.stop(failure)
 
@@ -123,30 +134,30 @@ def _catch_early_win(referee: Referee, seat: Seat, move: Move, *, answered: bool
 
 
 def _judge(referee: Referee, seat: Seat, move: Move, record: Record) -> bool:
-    """Returns whether the board was right."""
-    model, link = referee.model, seat.link
-    made, fault = moves.board_after(model, move, record.board, referee.strict)
-    if fault:
-        _follow(referee, seat, move, made, fault)
-        record = link.last
-    assert made, "a fault that cannot be followed is fatal"
-    is_sound = not fault and (
-        move.source == move.target or not referee.catch_wiping(seat, record.board)
-    )
-    referee.judge_locks(link, move, record.board if is_sound else None, Rule.LOCK_MOVES)
-    if move.kind is Kind.ROUND:
+    """Judge the record that answered a move, and bring the model up to date. Returns whether the
+    board was right."""
+    model, before, events = referee.model, seat.judged, seat.link.events
+    made, fault = move, None
+    if record.board != model.after(move):
+        followed, fault = moves.board_after(model, move, record.board, referee.strict)
+        if fault:
+            _follow(referee, seat, move, followed, fault)
+            record = seat.link.last
+        assert followed, "a fault that cannot be followed is fatal"
+        made = followed
+    moved, is_plain = made.source != made.target, move.kind in PLAIN
+    is_sound = not fault and not (moved and referee.catch_wiping(seat, record.board))
+    if referee.watches_locks:
+        referee.judge_locks(seat.link, move, record.board if is_sound else None, Rule.LOCK_MOVES)
+    if not is_plain and move.kind is Kind.ROUND:
         arrivals.judge_deal(referee, record.board, Rule.ROUNDS)
-    stale = seat.shows_stale_screen()
-    alone = not referee.joins
-    wrong = list(moves.classic_counters(model, made, seat.judged, record, alone=alone, stale=stale))
-    if wrong and any(each.rule is Rule.DRAW for each in wrong) and _draws_later(referee, seat):
-        wrong = [each for each in wrong if each.rule is not Rule.DRAW]
-    if made.kind in (Kind.STEP, Kind.FOOL, Kind.GOLD):
-        wrong += _judge_news(referee, seat, made, record)
-    for each in wrong:
-        referee.report(each)
-    if move.kind in (Kind.EDGE, Kind.WALL) and not wrong:
-        model.refused.add(model.way(move))
+    stale, seat.stale_screens = events.stale > seat.stale_screens, events.stale
+    if moved and (stale or record.draws == before.draws):
+        _judge_drawing(referee, seat, made, record)
+    if record.notices != before.notices or not is_plain:
+        _judge_notices(referee, seat, made, record.notices - before.notices)
+    elif moved:
+        seat.step_notices = ()
     model.commit(made, record.board)
     if fault:
         model.adopt(record.board)
@@ -154,17 +165,45 @@ def _judge(referee: Referee, seat: Seat, move: Move, record: Record) -> bool:
     return not fault
 
 
-def _judge_news(referee: Referee, seat: Seat, move: Move, record: Record) -> list[Failure]:
-    """A notice that comes at every step says nothing about gold."""
-    model, notices = referee.model, record.notices - seat.judged.notices
-    texts = seat.link.events.notices if notices == 1 else None
-    if not texts or move.source in model.found or move.target in model.found:
-        seat.chatter = ()
+def _judge_drawing(referee: Referee, seat: Seat, move: Move, record: Record) -> None:
+    """The player has moved, and the map was drawn too early or not at all."""
+    if move.kind is not Kind.WIN and not _draws_later(referee, seat):
+        referee.report(moves.not_drawn(referee.model, move, record.draws > seat.judged.draws))
+
+
+def _judge_notices(referee: Referee, seat: Seat, move: Move, count: int) -> None:
+    """This many notices have come with the move."""
+    model, texts = referee.model, seat.link.events.notices
+    if not count and move.kind in (*FINDS, Kind.WIN):
+        referee.report(moves.not_announced(model, move))
+    if move.source in model.found or move.target in model.found:
+        seat.step_notices = ()  # Gold that stays on show may be announced again.
+    elif move.kind in BUMPS:
+        if _is_loud(referee, seat, move):
+            referee.report(moves.not_silent(model, move))
+    elif count != 1 or not texts:
+        seat.step_notices = ()
     elif move.kind is Kind.STEP:
-        seat.chatter = (*seat.chatter[-1:], texts[-1])
-    elif seat.chatter == (texts[-1], texts[-1]):
-        return [moves.no_news(model, move, texts[-1])]
-    return []
+        seat.step_notices = (*seat.step_notices[-1:], texts[-1])
+    elif move.kind in FINDS and seat.step_notices == (texts[-1], texts[-1]):
+        referee.report(moves.no_news(model, move, texts[-1]))
+
+
+def _is_loud(referee: Referee, seat: Seat, move: Move) -> bool:
+    """Whether the notice that came with a blocked move was caused by it. Among others a notice may
+    come at any time, so there the move is made again."""
+    if not referee.joins:
+        return True
+    if referee.strict or moves.rule_of(referee.model, move) in referee.noted:
+        return False
+    for _ in range(REPEATS):
+        before = seat.link.last
+        after = referee.peek(seat, moves.rule_of(referee.model, move), move.key)
+        if after is None:
+            _ended(referee, seat, move)
+        if after.notices == before.notices:
+            return False
+    return True
 
 
 def _draws_later(referee: Referee, seat: Seat) -> bool:
@@ -214,7 +253,7 @@ def type_text(referee: Referee, seat: Seat, text: str, rule: Rule | None = None)
     referee.script.steps.append(Step(seat.number, ascii(text)))
     with referee.blaming(rule, deed):
         records = [seat.link.ask(bytes([byte])) for byte in text.encode()]
-    seat.shows_stale_screen()  # That is no fault of the player's next move.
+    seat.excuse_stale_screens()
     referee.record(f"{deed}.", seat.link)
     referee.expect_survivors(deed, rule)
     for record in records:

@@ -1,6 +1,4 @@
-"""Judging the semaphore calls that a process has reported."""
-
-from collections.abc import Iterator
+"""Faults in the use of the semaphore."""
 
 from harness.spec.failure import Failure
 from harness.spec.protocol import Events
@@ -16,14 +14,14 @@ NO_LOCK = (
 )
 
 
-def calls(name: str, events: Events) -> Iterator[Failure]:
-    """Faults in all that this player has done with the semaphore so far."""
-    if events.spare_unlocks:
-        message = f"{name} gave the semaphore back without having taken it."
-        yield Failure(message, Rule.LOCK_RELEASED, fatal=False, hint=SPARE_POST)
-    if events.notice_under_lock is not None:
-        message = f"{name} posted {events.notice_under_lock[:80]!r} while holding the semaphore."
-        yield Failure(message, Rule.LOCK_NOTICES, fatal=False)
+def spare_post(name: str) -> Failure:
+    message = f"{name} gave the semaphore back without having taken it."
+    return Failure(message, Rule.LOCK_RELEASED, fatal=False, hint=SPARE_POST)
+
+
+def notice_under_lock(name: str, text: str) -> Failure:
+    message = f"{name} posted {text[:80]!r} while holding the semaphore."
+    return Failure(message, Rule.LOCK_NOTICES, fatal=False)
 
 
 def unguarded(deed: str, events: Events, rule: Rule) -> Failure:

@@ -1,11 +1,11 @@
 """Judging the board and the counters that follow a key."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 from harness.spec import picture
 from harness.spec.board import ANY_GOLD, DIRECTIONS, PLAYERS, bit, differences, find
 from harness.spec.failure import Failure
-from harness.spec.model import WASD, Kind, Model, Move
+from harness.spec.model import FINDS, WASD, Kind, Model, Move
 from harness.spec.protocol import Record
 from harness.spec.rules import Rule
 from harness.spec.text import count
@@ -98,7 +98,7 @@ def board_after(
         fault = _misstep(model, move, square)
         on_gold = square != move.source and square in model.hidden(ANY_GOLD)
         lost = square is None or on_gold or move.kind is Kind.WIN
-        made = None if lost else move._replace(kind=Kind.STEP, target=square)
+        made = None if lost else replace(move, kind=Kind.STEP, target=square)
     fault.message = f"{describe(model, move)}, but {fault.message}."
     fault.boards = picture.compare(model.layout, expected, board)
     fault.fatal = made is None
@@ -148,36 +148,30 @@ def _misstep(model: Model, move: Move, square: int | None) -> Failure:
         return Failure(what, Rule.SHARING)
     if move.kind in (Kind.EDGE, Kind.WIN) and square != move.source:
         return Failure(what, rule, hint=WRAPPED)
-    if move.kind in (Kind.GOLD, Kind.FOOL) and at_edge(model, move):
+    if move.kind in FINDS and at_edge(model, move):
         return Failure(what, Rule.EDGE_SQUARES, doubtful=True)
-    return Failure(what, rule, hint=GOLD_BARS if move.kind in (Kind.GOLD, Kind.FOOL) else "")
+    return Failure(what, rule, hint=GOLD_BARS if move.kind in FINDS else "")
 
 
-def classic_counters(
-    model: Model, move: Move, before: Record, now: Record, *, alone: bool, stale: bool
-) -> Iterator[Failure]:
-    """The least that any game's counters must show. Call it before the move is committed.
-
-    The screen is `stale` if players have moved since it was last drawn.
-    """
-    moved = move.source != move.target and move.kind is not Kind.WIN
-    if moved and now.draws == before.draws:
-        message = f"{describe(model, move)}, and drawMap was not called."
-        yield Failure(message, Rule.DRAW, fatal=False)
-    elif moved and stale:
+def not_drawn(model: Model, move: Move, too_early: bool) -> Failure:
+    if too_early:
         message = f"{describe(model, move)}, and drawMap was called before the step was made."
-        yield Failure(message, Rule.DRAW, fatal=False, hint=STALE)
-    notices = now.notices - before.notices
-    if move.kind in (Kind.FOOL, Kind.GOLD, Kind.WIN) and not notices:
-        message = f"{describe(model, move)}, and no notice was posted."
-        yield Failure(message, RULES[move.kind], fatal=False)
-    # Among others a notice may come at any time, and gold left on show may be announced again.
-    if notices and alone and move.kind in (Kind.WALL, Kind.EDGE) and move.source not in model.found:
-        message = f"{describe(model, move)}, and a notice was posted; it should be silent."
-        yield Failure(message, rule_of(model, move), fatal=False, hint=SILENT_BUMP)
+        return Failure(message, Rule.DRAW, fatal=False, hint=STALE)
+    return Failure(f"{describe(model, move)}, and drawMap was not called.", Rule.DRAW, fatal=False)
+
+
+def not_announced(model: Model, move: Move) -> Failure:
+    message = f"{describe(model, move)}, and no notice was posted."
+    return Failure(message, RULES[move.kind], fatal=False)
+
+
+def not_silent(model: Model, move: Move) -> Failure:
+    message = f"{describe(model, move)}, and a notice was posted; it should be silent."
+    return Failure(message, rule_of(model, move), fatal=False, hint=SILENT_BUMP)
 
 
 def no_news(model: Model, move: Move, text: str) -> Failure:
+    """A notice that comes at every step says nothing about gold."""
     message = f"{describe(model, move)}, and was told {text[:80]!r}, just as on empty floor."
     hint = "Post this notice only when the square holds such gold, and reset any flag afterwards."
     return Failure(message, RULES[move.kind], fatal=False, hint=hint)
