@@ -9,6 +9,8 @@ from benchmarks import Row
 from tests.support.simulation import BEGINNER, NEAREST_FIRST, Played, play_rounds
 
 MAPS = ("caverns", "maze", "arena", "random")
+SEED = 2027
+"""The rules and the bots were tuned on seed 1. Tune them on any seed but this one."""
 EQUALS = {
     "two normal bots": ["normal"] * 2,
     "two hard bots": ["hard"] * 2,
@@ -43,7 +45,7 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
 
 def row(task: str, map_name: str, rounds: int) -> Row:
     skills = (EQUALS | DUELS)[task]
-    played = list(play_rounds(map_name, skills, rounds))
+    played = list(play_rounds(map_name, skills, rounds, SEED))
     seconds = median(one.seconds for one in played)
     if task in DUELS:
         note = _share("the first wins", [one.winner == 0 for one in played], THINKING)

@@ -8,23 +8,22 @@ from pathlib import Path
 import pytest
 
 from goldchase.board import NOWHERE
-from tests.support.imports import ROOT
 from tests.support.pty import LEFT
-from tests.support.rooms import ON_LINUX, audit, eventually, square_of, status_of, walk
+from tests.support.rooms import ON_LINUX, audit, eventually, skip_wait, square_of, status_of, walk
 from tests.support.seeded import Script
 
 SHIFT_RIGHT = "\x1b[1;2C"
+COUNTDOWN = re.compile(r"[Ss]tarts in \d")
 POINTER = re.compile(r"YOU(?! WIN)")
 
 
-@pytest.fixture
-def hurried(terminal):
-    def hurried(*arguments, **options):
-        return terminal(
-            *arguments, "--renderer=tests.support.hurried:CursesMap", cwd=ROOT, **options
-        )
-
-    return hurried
+def skip_countdown(room, *ptys):
+    """Once these screens show a countdown, cut it short and wait until they show its end."""
+    for pty in ptys:
+        pty.expect(COUNTDOWN)
+    skip_wait(room)
+    for pty in ptys:
+        pty.until(lambda pty=pty: not COUNTDOWN.search(pty.text), "the countdown to end")
 
 
 def rest_at(room, pty):
@@ -37,16 +36,17 @@ def rest_at(room, pty):
             return square
 
 
-def test_two_people_play_a_whole_match_and_start_a_rematch(room, hurried):
+def test_two_people_play_a_whole_match_and_start_a_rematch(room, terminal):
     script = Script("tiny", 3, players=2, wins=2)
-    ann = hurried("tiny", "--seed=3", "--wins=2", "--name=ann")
-    bob, spectator = hurried("--name=bob"), hurried("--watch")
+    ann = terminal("tiny", "--seed=3", "--wins=2", "--name=ann")
+    bob, spectator = terminal("--name=bob"), terminal("--watch")
     ann.expect("MATCH: first to 2 wins")
     ann.send("r")
     bob.expect(re.compile(r"1 ann +READY.*\n.*2 bob \(you\) +not ready"))
     bob.send("r"), script.start_match()
     ann.expect("Round 1 starts in")
     ann.expect(POINTER)
+    skip_countdown(room, ann, bob)
 
     walk(room, ann, 1, script.take_fools_gold(1))
     ann.expect(script.last_notices[0].text)
@@ -61,9 +61,10 @@ def test_two_people_play_a_whole_match_and_start_a_rematch(room, hurried):
     ann.expect("You found it, but bob stole it.")
     ann.expect(re.compile(r"You were robbed \d+ steps? from safety"))
 
-    script.wait(99)
+    script.wait(99), skip_wait(room)
     bob.expect("Round 2 starts in")
     assert "stole" not in bob.text
+    skip_countdown(room, bob)
     walk(room, bob, 2, script.win(2))
     bob.expect("YOU WIN THE MATCH!")
     for other in (ann, spectator):
@@ -74,13 +75,15 @@ def test_two_people_play_a_whole_match_and_start_a_rematch(room, hurried):
     assert b"Final standings: bob won the match." in spectator.output
 
     ann.send("r")  # Bob has gone for tea, so it starts without his key.
+    bob.expect("Press r if ready. Starting in")
+    skip_wait(room)
     bob.expect("Round 1 starts in")
     assert [seat.wins for seat in status_of(room).seats[:2]] == [0, 0]
 
 
 @pytest.mark.parametrize(("cols", "env"), [(80, {}), (40, {"LC_ALL": "C", "NO_COLOR": "1"})])
-def test_the_first_screen_leads_to_a_match_against_a_bot(room, hurried, cols, env):
-    pty = hurried(cols=cols, env=env)
+def test_the_first_screen_leads_to_a_match_against_a_bot(room, terminal, cols, env):
+    pty = terminal(cols=cols, env=env)
     for words in ("p match", "+/- bots", "t skill", "i invite"):
         pty.expect(words)
     pty.send("i")
@@ -97,27 +100,32 @@ def test_the_first_screen_leads_to_a_match_against_a_bot(room, hurried, cols, en
     assert pty.output.isascii() == bool(env)
 
 
-def test_the_carrier_and_the_stunned_can_be_told_without_colour(room, hurried, map_file):
+def test_the_carrier_and_the_stunned_can_be_told_without_colour(room, terminal, map_file):
     path = map_file(1, " " * 6)
     script = Script(path, 1, players=2, wins=5)
-    one, two = (hurried(path, "--seed=1", "--match", env={"NO_COLOR": "1"}) for _ in range(2))
+    one, two = (terminal(path, "--seed=1", "--match", env={"NO_COLOR": "1"}) for _ in range(2))
     one.send("r"), two.send("r"), script.start_match()
-    one.expect("Round 1 starts in")
+    skip_countdown(room, one, two)
     walk(room, one, 1, script.take_gold(1))
     walk(room, two, 2, script.walk(2, script.square(1)))
     walk(room, two, 2, script.walk(2, script.square(2) - 1, script.square(2) + 1))
     one.until(lambda: {"*", "@"} <= set("".join(one.lines[1:19])), "both on the board")
     assert re.search(r"\(you\) \S+ \* .* @", one.lines[0])
+    skip_wait(room)
     one.until(lambda: "*" not in one.text, "the stun to end")
 
 
-def test_a_flood_of_keys_builds_no_backlog_and_a_run_keeps_the_pace(room, hurried, map_file):
-    pty = hurried(map_file(1, " " * 30), "--seed=2", "--match")
+def test_a_flood_of_keys_builds_no_backlog_and_a_run_keeps_the_pace(room, terminal, map_file):
+    pty = terminal(map_file(1, " " * 30), "--seed=2", "--match")
     pty.send("r")
     pty.expect("starts in")
     start = square_of(room, 1)
     away = "h" if start < status_of(room).gold else "l"
+    pty.send("q")
+    pty.expect("capital Q")
     pty.send(away * 50)
+    pty.expect_gone("capital Q")  # So the keys have been read.
+    skip_wait(room, leaving=0.3)
     pty.expect("GO!")
     assert square_of(room, 1) == start
     toward = "l" if away == "h" else "h"
@@ -154,13 +162,13 @@ def test_caps_lock_still_moves_and_is_pointed_out(room, terminal, map_file):
 
 
 def test_quitting_in_mid_match_asks_first_prints_the_standings_and_keeps_the_wins(
-    room, hurried, map_file
+    room, terminal, map_file
 ):
     path = map_file(1, "   ")
     script = Script(path, 1, players=2, wins=5)
-    ann, bob = (hurried(path, "--seed=1", "--match", "--name", name) for name in ("ann", "bob"))
+    ann, bob = (terminal(path, "--seed=1", "--match", "--name", name) for name in ("ann", "bob"))
     ann.send("r"), bob.send("r"), script.start_match()
-    bob.expect("starts in")
+    skip_countdown(room, bob)
     walk(room, bob, 2, script.win(2))
     bob.send("QQQ")
     bob.expect("Quit the match?")
@@ -171,26 +179,33 @@ def test_quitting_in_mid_match_asks_first_prints_the_standings_and_keeps_the_win
     standings = rb"first to 5 wins\.\s+won found stole\s+1\. bob \(you\) +1 +1 +0\s+2\. ann +0"
     assert re.search(standings, bob.output)
     ann.expect("bob left.")
-    hurried("--name=bob").expect("2 bob (you) ●○○○○")
+    terminal("--name=bob").expect("2 bob (you) ●○○○○")
     ann.expect("bob joined.")
 
 
 @pytest.mark.parametrize(("rows", "cols"), [(24, 80), (5, 16)])
-def test_help_gives_way_to_a_countdown_and_never_hides_that_a_round_is_on(hurried, rows, cols):
-    reader, other = hurried("tiny", "--match", rows=rows, cols=cols), hurried()
+def test_help_gives_way_to_a_countdown_and_never_hides_that_a_round_is_on(
+    room, terminal, rows, cols
+):
+    reader, other = terminal("tiny", "--match", rows=rows, cols=cols), terminal()
     reader.send("?")
     reader.expect("Esc goes back")
     other.send("r")
+    other.expect("Starting in")
+    skip_wait(room)
     reader.expect(re.compile("tarts in \\d *[─]"))
     reader.expect_gone("Esc goes back")
     reader.send("?")
     reader.expect(re.compile("ound (is )?on!"))
 
 
-def test_a_suspended_player_holds_nobody_up(room, hurried):
-    other, sleeper = hurried("tiny", "--match"), hurried()
+def test_a_suspended_player_holds_nobody_up(room, terminal):
+    other, sleeper = terminal("tiny", "--match"), terminal()
     sleeper.process.send_signal(signal.SIGSTOP)
     other.send("r")
+    other.expect("Starting in")
+    skip_wait(room)
+    skip_countdown(room, other)
     other.expect("GO!")
     sleeper.process.send_signal(signal.SIGCONT)
     sleeper.expect("Round 1")
@@ -198,11 +213,12 @@ def test_a_suspended_player_holds_nobody_up(room, hurried):
 
 
 @pytest.mark.parametrize(("rows", "cols"), [(24, 80), (24, 40)])
-def test_a_random_map_fits_the_window_and_is_new_in_a_match(room, hurried, rows, cols):
-    pty = hurried("random", rows=rows, cols=cols)
+def test_a_random_map_fits_the_window_and_is_new_in_a_match(room, terminal, rows, cols):
+    pty = terminal("random", rows=rows, cols=cols)
     first = audit(room)[1]
     pty.expect(re.compile(r"\d \$ left ─+\n"))  # Nothing is off the screen.
     pty.send("pr")
+    skip_countdown(room, pty)
     pty.expect("GO!")
     board = audit(room)[1]
     assert [bits & 0x20 for bits in board] != [bits & 0x20 for bits in first]
@@ -210,13 +226,16 @@ def test_a_random_map_fits_the_window_and_is_new_in_a_match(room, hurried, rows,
 
 
 @pytest.mark.parametrize("size", [(1, 1), (40, 2), (9, 30)])
-def test_every_phase_survives_any_window(room, hurried, map_file, size):
+def test_every_phase_survives_any_window(room, terminal, map_file, size):
     path = map_file(1, "  ")
-    pty = hurried(path, "--seed=1", "--wins=1")
+    pty = terminal(path, "--seed=1", "--wins=1")
     script = Script(path, 1, wins=1)
     pty.resize(*size)
     pty.send("?i r"), script.start_match()
     pty.until(lambda: status_of(room).round == 1)
+    skip_wait(room)
+    pty.send("t")  # Such a window shows nothing, so this tells that the game has caught up.
+    pty.until(lambda: status_of(room).skill == "hard")
     walk(room, pty, 1, script.win(1))
     pty.resize(24, 80)
     pty.expect("YOU WIN THE MATCH!")

@@ -6,6 +6,7 @@ import zlib
 import pytest
 
 from goldchase.board import FOOL, GOLD
+from tests.support.rooms import skip_wait, status_of
 from tests.support.seeded import Script
 
 SEED = ("--seed", 5)
@@ -126,13 +127,14 @@ def test_messages_reach_only_those_addressed(three):
     assert one.notices == [r"Player 2 says: wide 日本 %s \\ é"]
 
 
-@pytest.mark.parametrize("keys", ["bhjkl\x1b", "m\x1b", "b \n", "m1hl\n", "m5hl\n", "mhjkl\n"])
-def test_a_message_that_is_not_sent_moves_and_tells_nobody(three, keys):
+def test_a_message_that_is_not_sent_moves_and_tells_nobody(three):
     _, one, two, _ = three()
-    assert one.press(keys) == two.press() == (0, 0)
-    one.press("bok\n")
-    two.press()
-    assert two.notices == ["Player 1 says: ok"]
+    unsent = ["bhjkl\x1b", "m\x1b", "b \n", "m1hl\n", "m5hl\n", "mhjkl\n"]
+    for count, keys in enumerate(unsent, 1):
+        assert one.press(keys) == two.press() == (0, 0), keys
+        one.press("bok\n")
+        two.press()
+        assert two.notices == ["Player 1 says: ok"] * count, keys
 
 
 def test_control_characters_and_bad_bytes_arrive_as_text(three):
@@ -179,16 +181,19 @@ def test_the_screens_own_keys_mean_nothing_to_a_driver(drive):
     assert drive("caverns").press("pPfnti+-=_ HJKLWASDRyMB") == (0, 0)
 
 
-def test_in_a_match_every_step_is_taken_but_none_before_its_time(drive, map_file):
+def test_in_a_match_every_step_is_taken_but_none_before_its_time(room, drive, map_file):
     player = drive(map_file(1, "  "), "--wins=1")
     assert player.first_board == b"\0\0" and player.press("hl") == (0, 1)
     asked = time.monotonic()
     assert player.press("r") == (1, 1)
     there, back = ("l", "h") if player.last.board[0] == 1 else ("h", "l")
+    assert status_of(room).match.starts_at >= asked + 3
+    skip_wait(room, leaving=0.4)
+    starts_at = status_of(room).match.starts_at
     assert player.press(there) == (1, 1)
-    assert time.monotonic() - asked >= 3
+    assert time.monotonic() >= starts_at
     assert player.press((back + there) * 3) == (6, 0)
-    assert time.monotonic() - asked >= 3 + 6 / 8
+    assert time.monotonic() >= starts_at + 6 / 8
     player.press(there)
     assert player.notices[-2:] == ["You Won!", "You take the match! Press r for a rematch."]
 

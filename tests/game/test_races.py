@@ -7,6 +7,7 @@ import signal
 import pytest
 
 from goldchase.board import GOLD
+from goldchase.room import entry
 from tests.support.puppet import ARM, FRENZY, QUIT_ARMED, Trap
 from tests.support.rooms import audit, eventually, status_of
 from tests.support.seeded import Script
@@ -81,7 +82,9 @@ def test_five_playing_flat_out_keep_the_board_sound(room, puppet):
 
 
 @pytest.fixture
-def stopped_in_the_lock(puppet, map_file):
+def stopped_in_the_lock(puppet, map_file, monkeypatch):
+    monkeypatch.setattr("goldchase.room.room.PATIENCE", 0.25)  # For the players that are forked.
+    monkeypatch.setattr(entry, "WAIT", 0.25)
     other = puppet(map_file(0, "   "))
     holder = puppet(trap=Trap("commit", signal.SIGSTOP))
     other.play("hh")
@@ -110,8 +113,10 @@ def test_others_can_quit_past_a_stopped_holder(stopped_in_the_lock):
     holder.expect(lambda seen: seen.players == [2])
 
 
-def test_a_newcomer_is_told_of_a_stopped_holder(stopped_in_the_lock, refusal):
-    assert "waiting for a player who is stopped" in refusal()
+def test_a_newcomer_is_told_of_a_stopped_holder(stopped_in_the_lock, puppet):
+    newcomer = puppet(wait=False)
+    assert (newcomer.wait(), newcomer.errors.count("\n")) == (1, 1)
+    assert "waiting for a player who is stopped" in newcomer.errors
 
 
 @pytest.mark.parametrize("number", [signal.SIGTSTP, signal.SIGTERM])

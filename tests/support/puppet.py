@@ -5,7 +5,6 @@ woken as the curses one is. The killing is done by a trace function, so the game
 """
 
 import json
-import linecache
 import os
 import re
 import select
@@ -15,11 +14,14 @@ import time
 import warnings
 from collections import Counter
 from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
 from random import Random
 from types import SimpleNamespace
 
 import pytest
 
+import goldchase.room
 from goldchase import cli
 from goldchase.render.base import Map
 from tests.support.rooms import DEADLINE, eventually
@@ -27,13 +29,26 @@ from tests.support.rooms import DEADLINE, eventually
 ARM, QUIT_ARMED, FRENZY = "\x01", "\x02", "\x03"
 """Keys: set the trap; set it and quit; press keys at random, flat out, until killed."""
 
-_ROOM_CODE = os.path.join("goldchase", "room", "")
 _SYSTEM = ("posix", "fcntl", "posix_ipc", "select")
 _ONLY_LOOKS = {"fstat", "lstat", "stat", "listdir", "lseek", "select", "poll"}
 _PRIVATE = {"geteuid", "getpid", "urandom", "fspath", "kill"}
 _STORES_OR_CREATES = re.compile(r"\] = |posix_ipc\.S")
 EVERY_LINE = bool(os.environ.get("EVERY_LINE"))
 _trap = None
+
+# This is done once here, and not in each of the forked players.
+for _module in ("getpass", "goldchase.generate", "goldchase.rules.fair", "goldchase.standings"):
+    import_module(_module)
+_LINES_THAT_ACT = {
+    str(path): {
+        number
+        for number, line in enumerate(path.read_text("utf-8").splitlines(), 1)
+        if _STORES_OR_CREATES.search(line)
+    }
+    for path in Path(goldchase.room.__file__).parent.rglob("*.py")
+    if path.name != "encoding.py"
+}
+"""For each file of the room's code, the lines that write to shared memory or make an object."""
 
 
 class Trap:
@@ -53,7 +68,6 @@ class Trap:
         self._ignored = _PRIVATE | _ONLY_LOOKS if number == signal.SIGKILL else _PRIVATE
 
     def set(self):
-        sys.setprofile(self._note_system_call)
         sys.settrace(self)
 
     def __call__(self, frame, event, _):
@@ -61,10 +75,11 @@ class Trap:
         if event == "call":
             if code.co_name == self.at:
                 self._spring()
-            is_ours = _ROOM_CODE in code.co_filename and not code.co_filename.endswith(
-                "encoding.py"
-            )
-            return self if is_ours and code.co_name != "_check_descriptors" else None
+            if code.co_filename not in _LINES_THAT_ACT or code.co_name == "_check_descriptors":
+                return None
+            if not sys.getprofile():
+                sys.setprofile(self._note_system_call)
+            return self
         if event == "line":
             line = code.co_filename, frame.f_lineno
             if self._has_acted or EVERY_LINE:
@@ -72,7 +87,7 @@ class Trap:
                 self._steps += self._runs[line] <= 4
                 if self._steps == self.at:
                     self._spring()
-            self._has_acted = bool(_STORES_OR_CREATES.search(linecache.getline(*line)))
+            self._has_acted = frame.f_lineno in _LINES_THAT_ACT[code.co_filename]
         return self
 
     def _note_system_call(self, frame, event, function):

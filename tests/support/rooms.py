@@ -1,12 +1,14 @@
-"""Looking at a room from outside."""
+"""Looking at a room from outside, and cutting its waits short."""
 
 import os
 import sys
 import time
+from contextlib import closing
 
 from goldchase.board import FOOL, GOLD, NOWHERE, ONLY_WALLS, PLAYERS, WALL
 from goldchase.room import backend, names, segment
-from goldchase.room.room import attempts
+from goldchase.room.room import Room, attempts
+from goldchase.rules import Outcome
 from goldchase.state import NOBODY
 
 DEADLINE = 20
@@ -77,13 +79,14 @@ def check_match(layout, state):
     assert match.deadline is not None or not (waiting and seated), "somebody would wait for ever"
 
 
+def _attach(connection):
+    return segment.attach(next(filter(None, (connection.attach() for _ in attempts(DEADLINE)))))
+
+
 def audit(room):
     """Check the shared bytes of a running room, and return its state and board."""
-    connection = backend.Connection(names.key_of(room))
-    try:
-        shared = segment.attach(
-            next(filter(None, (connection.attach() for _ in attempts(DEADLINE))))
-        )
+    with closing(backend.Connection(names.key_of(room))) as connection:
+        shared = _attach(connection)
         assert any(connection.try_lock() for _ in attempts(DEADLINE)), "the lock is stuck"
         try:
             if connection.holder_died:
@@ -92,8 +95,6 @@ def audit(room):
             board = shared.board(state)
         finally:
             connection.unlock()
-    finally:
-        connection.close()
     check_invariants(shared.setup, state, board)
     return state, board
 
@@ -105,6 +106,35 @@ def status_of(room):
 
 def square_of(room, number):
     return audit(room)[0].squares[number - 1]
+
+
+def skip_wait(room, leaving=0.05):
+    """Cut short the countdown, the stun, the result or the wait for ready that a match is in.
+
+    A moment of it is left, so that it is still the players' own timers that end it.
+    """
+    key = names.key_of(room)
+    with closing(backend.Connection(key)) as connection, closing(backend.Notifier(key, 0)) as waker:
+        visitor = Room(connection, waker, _attach(connection), 0)
+        assert visitor.lock(DEADLINE), "the lock is stuck"
+        try:
+            end = max(visitor.state.status.match.deadline or 0, *visitor.state.next_steps)
+            seconds = max(end - time.monotonic() - leaving, 0)
+            visitor.apply(lambda game: Outcome(_earlier(game.state, seconds)))
+        finally:
+            visitor.unlock()
+
+
+def _earlier(state, seconds):
+    """The same match, with every time in it so many seconds earlier."""
+    for seat, occupant in enumerate(state.status.seats):
+        if occupant:
+            state = state.with_occupant(seat, stunned_until=occupant.stunned_until - seconds)
+            state = state.with_next_step(seat, state.next_steps[seat] - seconds)
+    match = state.status.match
+    deadline = match.deadline and match.deadline - seconds
+    match = match._replace(deadline=deadline, starts_at=match.starts_at - seconds)
+    return state.with_status(match=match)
 
 
 def walk(room, terminal, number, keys):

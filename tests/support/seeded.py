@@ -18,7 +18,7 @@ class Script:
         self.layout = map_name if isinstance(map_name, Layout) else catalog.load(str(map_name))
         self.setup = Setup("paper", self.layout, seed, Options(**options))
         self.state, self.board, self.now = State(), bytearray(self.layout.walls), 100.0
-        self._dealer, self._last_token = Dealer(self.setup), 0
+        self.dealer, self._last_token = Dealer(self.setup), 0
         self.join()
         if wins:
             self.apply(match.open_lobby(self.game, 0))
@@ -28,7 +28,7 @@ class Script:
 
     @property
     def game(self):
-        return rules.Game(self.setup, self.state, self.board, self._dealer, self.now)
+        return rules.Game(self.setup, self.state, self.board, self.dealer, self.now)
 
     @property
     def status(self):

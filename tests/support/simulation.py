@@ -1,5 +1,6 @@
 """Bots playing rounds of a match on paper: the real rules and the real brains, with no waiting."""
 
+from functools import cache
 from math import inf
 from random import Random
 from typing import NamedTuple
@@ -16,6 +17,9 @@ NEAREST_FIRST = SKILLS["hard"]._replace(reads_clues=False, cuts_off=False, plans
 BEGINNER = SKILLS["easy"]._replace(reads_clues=True, flee=(1, 2))
 """A guess at somebody's first match. They are about as slow as an easy bot, but the screen shows
 them which pieces are ruled out."""
+
+_DEALS = {}
+"""Dealing takes longer than playing, so matches on the same map and seed share their deals."""
 
 
 class PaperBot:
@@ -62,6 +66,7 @@ def play_rounds(map_name, skills, rounds, seed=1):
     random, is_random = Random(seed), map_name == "random"
     layout = random_map(18, 78, random) if is_random else map_name
     script = Script(layout, seed, len(skills), wins=rounds + 1, random_maps=is_random)
+    script.dealer.deal = _DEALS.setdefault((map_name, seed), cache(script.dealer.deal))
     bots = [
         PaperBot(script, number, random, SKILLS.get(skill, skill))
         for number, skill in enumerate(skills, 1)

@@ -18,23 +18,29 @@ limited = pytest.mark.skipif(not ON_LINUX, reason="imposes limits on a plain Lin
 unlike_linux = pytest.mark.skipif(ON_LINUX, reason="is run by test_under_the_limits")
 
 
+UNDER_THE_LIMITS = {
+    "game/test_rooms.py": "",
+    "game/test_protocol.py": "round or carrier or quitting or lock or spectator",
+    "game/test_deaths.py": "(creating and False) or all_die",
+    "game/test_bots.py": "leave_with",
+    "game/test_screen.py": "two_people or vanishes",
+    "game/test_races.py": "twenty or flat_out or go_on or quit_past",
+    "systems/test_macos.py": "",
+    "systems/test_dying_host.py": "",
+}
+"""Files of tests, and which of their tests to run, as for pytest's -k. Empty means all."""
+
+
 @limited
-@pytest.mark.parametrize(
-    "tests",
-    [
-        "game/test_rooms.py",
-        "game/test_protocol.py -k 'round or carrier or quitting or lock or spectator'",
-        "game/test_deaths.py -k '(creating and False) or all_die'",
-        "game/test_bots.py game/test_screen.py -k 'leave_with or two_people or vanishes'",
-        "game/test_races.py -k 'twenty or flat_out or go_on or quit_past'",
-        "systems/test_macos.py systems/test_dying_host.py",
-    ],
-)
-def test_under_the_limits(tests, tmp_path):
-    command = f'"$0" -m pytest -q -p no:cacheprovider --basetemp "$1" {tests}'
+def test_under_the_limits(tmp_path):
+    """One run of pytest takes them all, with one plug-in, since starting it takes a second."""
+    chosen = " or ".join(
+        f"({Path(file).name} and ({names or 'test'}))" for file, names in UNDER_THE_LIMITS.items()
+    )
+    options = ["-q", "-p", "no:cacheprovider", "-p", "pytest_timeout", "--basetemp", tmp_path]
     done = subprocess.run(
-        ["sh", "-c", command, sys.executable, tmp_path],
-        env=os.environ | LIMITS,
+        [sys.executable, "-m", "pytest", *options, "-k", chosen, *UNDER_THE_LIMITS],
+        env=os.environ | LIMITS | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
         cwd=ROOT / "tests",
         capture_output=True,
         text=True,
