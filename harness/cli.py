@@ -123,7 +123,7 @@ def _program(arguments: argparse.Namespace, plan: Plan) -> scheduler.Entry:
         machine.require_space_to_play()
     except MachineError as error:
         raise Refusal(str(error)) from None
-    return scheduler.Entry(game.name, lambda: game, options.repeat(arguments, words))
+    return scheduler.Entry(game.name, game, options.repeat(arguments, words))
 
 
 def _write(reports: dict[str, Path], grades: Sequence[Grade], seed: int) -> list[str]:

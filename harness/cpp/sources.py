@@ -62,7 +62,7 @@ class Sources:
         self.makefile_text = cache(self._makefile_text)
 
     @classmethod
-    def read(cls, folder: Path, private: Collection[Path] = ()) -> "Sources":
+    def read(cls, folder: Path, private: Collection[str] = ()) -> "Sources":
         """Every source, header and Makefile, and as many other files as the limits allow.
 
         `private` holds the real paths of files and folders that are not the student's to see.
@@ -89,12 +89,12 @@ class Sources:
         return sources
 
     def _walk(
-        self, within: PurePosixPath, above: list[Path], private: Collection[Path]
+        self, within: PurePosixPath, above: list[Path], private: Collection[str]
     ) -> Iterator[tuple[PurePosixPath, Path]]:
         """Ordinary files. Links are followed only within the top folder, and never in a circle."""
         for entry in sorted(above[-1].iterdir()):
             name, path = within / entry.name, Path(os.path.realpath(entry))
-            is_private = not {path, *path.parents}.isdisjoint(private)
+            is_private = any(str(each) in private for each in [path, *path.parents])
             if is_private or entry.name.startswith(SKIPPED_FOLDERS):
                 continue
             if not path.is_relative_to(above[0]):

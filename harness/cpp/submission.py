@@ -60,14 +60,14 @@ def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings)
     return replace(game, note=note + "".join(f"; passed over {other}" for other in others))
 
 
-def _read(path: Path, private: set[Path]) -> tuple[Sources, list[PurePosixPath]]:
+def _read(path: Path, private: set[str]) -> tuple[Sources, list[PurePosixPath]]:
     """The files, and those of them that may be the game."""
     name = PurePosixPath(path.name)
     try:
         if not path.is_dir() and not is_unit(name):
             hint = "Unpack an archive first. A map to play goes before --source."
             raise Failure("This is neither a folder nor a C++ file.", hint=hint)
-        others = private - {path.resolve(), *path.resolve().parents}
+        others = private - set(map(str, [path.resolve(), *path.resolve().parents]))
         sources = Sources.read(path if path.is_dir() else path.parent, others)
     except PermissionError as error:  # The grader's rights are no fault of the game's.
         raise MachineError(f"cannot read {error.filename}: {error.strerror}") from None

@@ -39,7 +39,7 @@ class Toolchain:
     def __init__(
         self, scratch: Path, confinement: Confinement, private: Iterable[Path] = ()
     ) -> None:
-        self.private = {path.resolve() for path in private}  # reports, checks and all submissions
+        self.private = set(map(os.path.realpath, private))  # reports, checks and all submissions
         self.confinement = confinement
         self.compiler = find_compiler()
         self._is_chosen = bool(os.environ.get("CXX"))

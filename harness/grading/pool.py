@@ -1,7 +1,7 @@
 """Jobs in forked workers, a few at a time. Leaving the pool stops them and lets them tidy up.
 
-A worker is forked for one function, and then calls it for as long as it is sent arguments. It has
-a session of its own and is told when the harness ends, so it tidies up even after a SIGKILL.
+A worker does one job after another. It has a session of its own and is told when the harness ends,
+so it tidies up even after a SIGKILL.
 """
 
 import errno
@@ -37,15 +37,15 @@ class Mistake:
 
 @dataclass
 class Job:
-    """The call `function(argument)`. Its result, a MachineError or a Mistake goes to `finish`.
+    """A `call`, which is pickled. Its result, a MachineError or a Mistake goes to `finish`.
 
     A job with a time limit runs the user's code, and is not trusted. It gets a worker that nothing
     else uses, and is itself blamed if that worker dies or runs short of something.
     """
 
-    function: Callable[[Any], object]
-    argument: object
+    call: Callable[[], object]
     finish: Callable[[Any], None]
+    game: str  # A worker keeps a game's sandbox open, so it is given more of that game's jobs.
     seconds: float | None = None
 
     @property
@@ -57,7 +57,7 @@ class Job:
 class _Worker:
     pid: int
     pipe: Connection
-    function: Callable[[Any], object] | None  # None if it is not to be used again
+    game: str = ""  # of its last job
     job: Job | None = None
 
 
@@ -89,14 +89,14 @@ class Pool:
 
     def start(self, job: Job) -> None:
         idle = [worker for worker in self._workers if worker.job is None]
-        fit = [each for each in idle if each.function is job.function and job.is_trusted]
+        idle.sort(key=lambda worker: worker.game != job.game)
         with uninterrupted():
-            if not fit and len(self._workers) >= self._size:
+            if idle and not job.is_trusted:
                 self._dismiss(idle[0])
-            worker = fit[0] if fit else self._hire(job)
-            worker.job = job
+            worker = idle[0] if idle and job.is_trusted else self._hire()
+            worker.job, worker.game = job, job.game
         with suppress(ConnectionError):  # `collect` finds out that it has died.
-            worker.pipe.send(job.argument)
+            worker.pipe.send((job.call, job.seconds))
 
     def collect(self, seconds: float) -> None:
         """Wait this long at most for jobs to finish."""
@@ -104,21 +104,22 @@ class Pool:
         for worker in [worker for worker in self._workers if worker.pipe in ready]:
             job, worker.job = worker.job, None
             assert job
+            is_fit = job.is_trusted
             try:
                 result = worker.pipe.recv()
             except (EOFError, ConnectionError):
-                worker.function = None
+                is_fit = False
                 result = Mistake("its process ran far out of time, exited, or was killed")
                 if job.is_trusted:
                     result = Shortage("a worker was killed, perhaps for lack of memory")
             except Exception as error:  # A check may have put anything into its result.
                 result = Mistake(mistakes.describe(error))
-            if worker.function is None or isinstance(result, Mistake):
+            if not is_fit or isinstance(result, Mistake):
                 self._dismiss(worker)
             job.finish(result)
         self._reap()
 
-    def _hire(self, job: Job) -> _Worker:
+    def _hire(self) -> _Worker:
         ours, theirs = Pipe()
         sys.stdout.flush()
         harness = os.getpid()
@@ -126,8 +127,8 @@ class Pool:
             if (pid := os.fork()) == 0:
                 for pipe in [ours, *(worker.pipe for worker in self._workers)]:
                     pipe.close()
-                _work(job, theirs, harness)
-        self._workers.append(_Worker(pid, ours, job.function if job.is_trusted else None))
+                _work(theirs, harness)
+        self._workers.append(_Worker(pid, ours))
         return self._workers[-1]
 
     def _dismiss(self, worker: _Worker) -> None:
@@ -145,16 +146,17 @@ class Pool:
         return not self._leaving
 
 
-def _work(job: Job, pipe: Connection, harness: int) -> NoReturn:
+def _work(pipe: Connection, harness: int) -> NoReturn:
     try:
         os.setsid()
         os.umask(0o022)  # A game that runs as another user must be able to read what is built.
         stop_on_signals()
+        _stop_preempting()
         when_orphaned(signal.SIGTERM)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         with adopting_orphans():
             while os.getppid() == harness:
-                result = _attempt(job, pipe.recv())
+                result = _attempt(*pipe.recv())
                 sys.stdout.flush()
                 try:
                     pipe.send(result)
@@ -168,19 +170,29 @@ def _work(job: Job, pipe: Connection, harness: int) -> NoReturn:
         os._exit(0)
 
 
-def _attempt(job: Job, argument: object) -> object:
+def _stop_preempting() -> None:
+    """Have this process and its children, when they are woken, let the running one finish first.
+
+    A worker and its games wake each other for every key, so this saves many switches between them.
+    """
+    if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+def _attempt(call: Callable[[], object], seconds: float | None) -> object:
     try:
-        if job.seconds is None:
-            return job.function(argument)
-        mistakes.limit_cpu(2 * job.seconds + 5)
-        with mistakes.time_limit(job.seconds):
-            return job.function(argument)
+        if seconds is None:
+            return call()
+        mistakes.limit_cpu(2 * seconds + 5)
+        with mistakes.time_limit(seconds):
+            return call()
     except Interrupted:
         raise
     except MachineError as error:
         return error
     except BaseException as error:
         is_shortage = isinstance(error, OSError) and error.errno in SHORTAGES
-        if job.is_trusted and (is_shortage or isinstance(error, MemoryError)):
+        if seconds is None and (is_shortage or isinstance(error, MemoryError)):
             return Shortage(str(error) or "there was not enough memory")
         return Mistake(mistakes.describe(error), mistakes.trace(error))

@@ -27,7 +27,7 @@ from harness.grading.results import Grade, Outcome
 from harness.play.referee.workarounds import Workarounds
 from harness.spec.failure import Failure
 
-PREPARE = "(prepare)"  # the job that comes before a game's checks
+PREPARE = "(prepare)"  # the job that builds a game, before its checks
 # The seconds to wait before each attempt at a job, so that another run of the harness can finish
 # with what it holds. The first few attempts have other jobs beside them, and the rest run alone.
 PAUSES = [0.0, 0.0, 0.1, 0.0, 0.5, 1.5]
@@ -37,10 +37,10 @@ TIMEOUTS_FOR_A_LOADED_CHECK = 6
 
 @dataclass(eq=False)
 class Entry:
-    """A game to be graded. `prepare` runs in a worker, since it may have to build the game."""
+    """A game to be graded, or the function that builds it, which is pickled for a worker."""
 
     name: str
-    prepare: Callable[[], Game]
+    game: Game | Callable[[], Game]
     repeat: list[str]  # the command that grades it again, less its --checks
     outcomes: dict[str, Outcome] = field(default_factory=dict)
 
@@ -89,7 +89,7 @@ def _choose(started: list["_Progress"], waiting: Iterator[Entry], plan: Plan) ->
     all_are_served = all(progress.running for progress, _ in ready)
     if has_space and all_are_served and (entry := next(waiting, None)):
         started.append(_Progress(entry, plan))
-        return started[-1].begin(PREPARE)
+        return _choose(started, waiting, plan)
     return next((progress.begin(name) for progress, name in ready), None)
 
 
@@ -99,15 +99,22 @@ class _Progress:
     def __init__(self, entry: Entry, plan: Plan) -> None:
         self.entry = entry
         self.running: set[str] = set()
-        self.takes_turns = False
+        self._has_run_short = False
         self._plan = plan
         self._given_up = False
         self._shortages: dict[str, int] = {}  # how many each unfinished job has met
-        self._run_check: Callable[[tuple[str, float, Workarounds]], Outcome] | None = None
+        self._game = entry.game
 
     @property
     def is_complete(self) -> bool:
         return not self.running and len(self.entry.outcomes) == len(self._plan.checks)
+
+    @property
+    def takes_turns(self) -> bool:
+        """Whether its jobs must not run beside those of any game that takes turns."""
+        if self._has_run_short or not isinstance(self._game, Game):
+            return self._has_run_short
+        return not self._game.keeps_apart or isinstance(self._game.confinement, NoSandbox)
 
     def job_to_run_alone(self) -> str | None:
         """A job that wants the machine to itself, whether or not it has begun."""
@@ -117,7 +124,7 @@ class _Progress:
     def next_job(self) -> str | None:
         """The first job that is ready to run. Checks that need no play are settled on the way."""
         outcomes = self.entry.outcomes
-        if self._run_check is None:
+        if not isinstance(self._game, Game):
             return None if self.running or outcomes else PREPARE
         for check in self._plan.checks:
             if check.name in outcomes or check.name in self.running:
@@ -132,11 +139,13 @@ class _Progress:
         self.running.add(name)
         pause = PAUSES[self._shortages.get(name, 0)]
         finish = partial(self._finish, name)
-        if self._run_check is None:
-            return Job(partial(_prepare, self.entry), pause, finish)
-        limit = TIMEOUTS_FOR_A_LOADED_CHECK * self._plan.settings.timeout
-        job = name, pause, runner.workarounds(CHECKS[name], self.entry.outcomes)
-        return Job(self._run_check, job, finish, None if name in BUILT_IN else limit)
+        if not isinstance(self._game, Game):
+            return Job(partial(_prepare, self._game, pause), finish, self.entry.name)
+        settings = self._plan.settings
+        known = runner.workarounds(CHECKS[name], self.entry.outcomes)
+        call = partial(_run_check, name, self._game, settings, known, pause)
+        limit = None if name in BUILT_IN else TIMEOUTS_FOR_A_LOADED_CHECK * settings.timeout
+        return Job(call, finish, self.entry.name, limit)
 
     def _finish(self, name: str, result: Game | Outcome | MachineError | Mistake) -> None:
         self.running.remove(name)
@@ -144,10 +153,9 @@ class _Progress:
         if self._given_up:
             return
         if isinstance(result, Shortage) and met < len(PAUSES):
-            self._shortages[name], self.takes_turns = met, True
+            self._shortages[name], self._has_run_short = met, True
         elif isinstance(result, Game):
-            self._run_check = partial(_run_check, result, self._plan.settings)
-            self.takes_turns |= not result.keeps_apart or isinstance(result.confinement, NoSandbox)
+            self._game = result
         elif isinstance(result, Outcome):
             self.entry.outcomes[name] = result
         elif isinstance(result, Mistake) and name != PREPARE:
@@ -168,15 +176,17 @@ def _error(cause: MachineError | Mistake) -> Outcome:
 # ---- These run in the workers. ----
 
 
-def _prepare(entry: Entry, pause: float) -> Game:
+def _prepare(build: Callable[[], Game], pause: float) -> Game:
     time.sleep(pause)
-    return entry.prepare()
+    return build()
 
 
-def _run_check(game: Game, settings: Settings, job: tuple[str, float, Workarounds]) -> Outcome:
-    name, pause, workarounds = job
-    time.sleep(pause)
-    play = partial(runner.run_check, CHECKS[name], game, settings, workarounds)
+def _run_check(
+    name: str, game: Game, settings: Settings, known: Workarounds, pause: float
+) -> Outcome:
+    if pause:  # Even a sleep of no time would give the CPU away.
+        time.sleep(pause)
+    play = partial(runner.run_check, CHECKS[name], game, settings, known)
     if isinstance(game.confinement, Sandbox):
         if game.deals_by_pid:  # In a used sandbox, its pids would depend on the checks before.
             destroy_spare()

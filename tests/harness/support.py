@@ -27,7 +27,7 @@ def grade(game, names, **settings):
     checks = [c for c in select(names.split()) if c.name not in settings.waived]
     checks = [c for c in checks if c.name != "play-map" or settings.layout]
     plan = Plan(checks, {check.name: 1 for check in checks}, settings)
-    (entry,) = scheduler.run([scheduler.Entry(game.name, lambda: game, ["again"])], plan, 2, None)
+    (entry,) = scheduler.run([scheduler.Entry(game.name, game, ["again"])], plan, 2, None)
     return {result.name: result for result in entry.grade(plan).results}
 
 

@@ -145,7 +145,7 @@ def big_queues(toolchain, tmp_path_factory):
 def test_default_sized_queues_score_the_same_however_many_run(big_queues):
     checks = select(["start", "join"])
     plan = Plan(checks, {check.name: 1 for check in checks}, Settings(timeout=60))
-    entries = [scheduler.Entry(str(number), lambda: big_queues, []) for number in range(4)]
+    entries = [scheduler.Entry(str(number), big_queues, []) for number in range(4)]
     grades = [entry.grade(plan) for entry in scheduler.run(entries, plan, 8, None)]
     assert [each.score for each in grades] == [2] * 4, grades
 

@@ -328,7 +328,7 @@ def test_a_room_has_its_own_daemons_and_no_other_process_of_their_user(tmp_path,
 
     monkeypatch.setattr(runner, "run_check", count_daemons)
     game = shell(NoSandbox(UNUSED), "env -i setsid sh -c 'sleep 60 &'")
-    entry, plan = scheduler.Entry("", lambda: game, []), Plan.choose(["start"], builds=False)
+    entry, plan = scheduler.Entry("", game, []), Plan.choose(["start"], builds=False)
     list(scheduler.run([entry], plan, 1, start_a_bystander))
     with bystanders[0] as bystander:
         bystander.terminate()

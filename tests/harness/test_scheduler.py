@@ -4,6 +4,7 @@ import errno
 import os
 import signal
 import weakref
+from functools import partial
 
 import pytest
 
@@ -19,7 +20,7 @@ PLAN = Plan(CHECKS, {check.name: 1 for check in CHECKS}, Settings())
 
 
 def entry(name):
-    return scheduler.Entry(name, lambda: Game(name, (), (), keeps_apart=True), [])
+    return scheduler.Entry(name, partial(Game, name, (), (), keeps_apart=True), [])
 
 
 @pytest.fixture
@@ -49,13 +50,13 @@ def test_games_are_taken_up_late_and_forgotten_early(play):
     assert len(counts) == 20 and max(counts) <= 6
 
 
-def test_a_worker_keeps_to_its_game(play):
+def test_a_worker_serves_one_game_after_another(play):
     play(lambda check, game: os.getpid())
     workers = [
         {outcome.message for outcome in done.outcomes.values()}
         for done in scheduler.run(map(entry, "ab"), PLAN, 1, None)
     ]
-    assert [len(each) for each in workers] == [1, 1] and workers[0] != workers[1]
+    assert len(workers[0]) == 1 and workers[0] == workers[1]
 
 
 @pytest.mark.parametrize(("shortages", "status"), [(4, "pass"), (5, "error")])
@@ -87,13 +88,13 @@ def test_a_worker_that_runs_short_or_is_killed_costs_no_marks(play, tmp_path, tr
     assert done.grade(PLAN).score == len(CHECKS) and os.listdir(tmp_path)
 
 
+def fail_to_build():
+    raise MachineError("the disk is on fire")
+
+
 def test_a_game_that_cannot_be_prepared_spoils_no_other(play):
     play(lambda check, game: "")
-
-    def prepare():
-        raise MachineError("the disk is on fire")
-
-    entries = [scheduler.Entry("a", prepare, []), entry("b")]
+    entries = [scheduler.Entry("a", fail_to_build, []), entry("b")]
     grades = {done.name: done.grade(PLAN) for done in scheduler.run(entries, PLAN, 1, None)}
     assert len(grades["a"].having("error")) == len(grades["b"].having("pass")) == len(CHECKS)
     assert "the disk is on fire" in grades["a"].results[0].message
