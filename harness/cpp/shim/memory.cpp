@@ -92,6 +92,7 @@ void opened_segment(int fd) { segment_of(fd); }
 static void report_first_board(const unsigned char* board, size_t size) {
   if (held_count == 0) note_unlocked_changes();
   board_known = true;
+  if (!in_shared_memory(board)) event("copy", "");
   for (unsigned index = 0; index < segment_count; ++index) {
     const Segment& segment = segments[index];
     const size_t offset = board - segment.start;
