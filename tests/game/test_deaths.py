@@ -2,17 +2,21 @@
 
 import itertools
 import signal
+from contextlib import contextmanager
 from math import inf
 
 import pytest
 
+from goldchase import catalog
 from goldchase.board import GOLD
+from goldchase.room import entry
 from goldchase.rules import match
 from tests.support.puppet import ARM, Trap
 from tests.support.rooms import audit, eventually, leftovers, status_of
 from tests.support.seeded import Script
 
 GAME = ("tiny", "--seed", 5)
+ARENA = catalog.load("arena")
 
 
 def every_step(scenario):
@@ -21,24 +25,33 @@ def every_step(scenario):
     assert steps > 10
 
 
-def carries_on(room, survivor, puppet):
+@contextmanager
+def newcomer(room):
+    """This process joins the room, or starts one on the arena. That is cheaper than a fork."""
+    joined = entry.enter(entry.Request(room), lambda starting: ARENA if starting else None)
+    try:
+        yield joined
+    finally:
+        joined.leave()
+
+
+def carries_on(room, survivor):
     """Without a key being pressed, the survivor is alone on a sound board with a free seat."""
     eventually(lambda: len(status_of(room).tokens) == 1, "the seat to be freed")
     _, board = audit(room)
     seen = survivor.expect(lambda seen: seen.board == board and seen.players == [1])
     assert sum(bool(bits & GOLD) for bits in seen.board) == (seen.winner is None)
-    newcomer = puppet()
-    assert newcomer.seen.number == 2
-    survivor.expect(lambda seen: seen.board == newcomer.seen.board)
-    assert (newcomer.quit(), survivor.quit()) == (0, 0)
+    with newcomer(room) as joined:
+        assert joined.place == 1
+        survivor.expect(lambda seen: seen.board == joined.board)
+    assert survivor.quit() == 0
     assert not leftovers(room)
 
 
-def starts_afresh(room, puppet):
-    newcomer = puppet("arena")
-    assert (newcomer.seen.players, len(newcomer.seen.board)) == ([1], 15 * 62)
-    audit(room)
-    assert newcomer.quit() == 0
+def starts_afresh(room):
+    with newcomer(room) as joined:
+        assert (joined.place, joined.state.status.tokens) == (0, [joined.token])
+        assert audit(room)[1] == joined.board and len(joined.board) == 15 * 62
     assert not leftovers(room)
 
 
@@ -50,7 +63,7 @@ def test_creating(room, puppet, after_a_dead_room):
         victim = puppet(*GAME, trap=Trap(step, armed=True), wait=False)
         died = not victim.joined()
         assert victim.kill() == -signal.SIGKILL
-        starts_afresh(room, puppet)
+        starts_afresh(room)
         return died
 
     every_step(scenario)
@@ -65,7 +78,7 @@ def test_joining(room, puppet, between_rounds):
         victim = puppet(trap=Trap(step, armed=True), wait=False)
         died = not victim.joined()
         assert victim.kill() == -signal.SIGKILL
-        carries_on(room, survivor, puppet)
+        carries_on(room, survivor)
         return died
 
     every_step(scenario)
@@ -90,7 +103,7 @@ def test_playing(room, puppet, path):
         victim.play(keys[:-1])
         lived = victim.play(ARM + keys[-1]) or victim.status == 0
         victim.kill()
-        carries_on(room, survivor, puppet)
+        carries_on(room, survivor)
         return not lived
 
     every_step(scenario)
@@ -186,7 +199,7 @@ def test_repairing_after_anothers_death(room, puppet):
         victim.kill()
         survivor.signal(signal.SIGCONT)
         survivor.expect(lambda seen: seen.notices == ["Player 3 left and dropped the real gold!"])
-        carries_on(room, survivor, puppet)
+        carries_on(room, survivor)
         return not lived
 
     every_step(scenario)
@@ -197,7 +210,7 @@ def test_removing_the_room(room, puppet):
         victim = puppet(*GAME, trap=Trap(step))
         victim.send(ARM + "Q")
         died = victim.wait() != 0
-        starts_afresh(room, puppet)
+        starts_afresh(room)
         return died
 
     every_step(scenario)
@@ -208,4 +221,4 @@ def test_when_all_die_the_next_game_is_a_fresh_one(room, puppet):
         player.signal(signal.SIGSTOP)
         player.kill()
     assert leftovers(room)
-    starts_afresh(room, puppet)
+    starts_afresh(room)
