@@ -33,11 +33,13 @@ pictures: $(VENV)/has-test
 clean:
 	rm -rf $(VENV) dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
 
+# The commands that an older pip writes take 2 ms longer to start.
 $(VENV)/has-game: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 		"This needs Python 3.11 or later; name one, as in: make PYTHON=python3.13")'
 	@echo "Setting up $(VENV) ..."
 	@$(PYTHON) -m venv $(VENV)
+	@$(BIN)/pip install --quiet --upgrade pip
 	@$(BIN)/pip install --quiet --editable .
 	@$(BIN)/python -m compileall -q goldchase harness mastermind
 	@touch $@

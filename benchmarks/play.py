@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 from statistics import median
+from unittest.mock import patch
 
 from benchmarks import Row
-from benchmarks.rig import Rig, Seat, rig
+from benchmarks.rig import BIN, Rig, Seat, rig
 from goldchase import paths
 from goldchase.board import Grid
 from goldchase.rules.deal import Dealer
@@ -51,10 +52,15 @@ def _start_up(repeats: int, peer: str | None) -> Iterator[Row]:
             seat.process.wait()
             return time.perf_counter() - seat.started
 
-        runs = [(_first_frame(place.launch("caverns")), bare()) for _ in range(repeats)]
-        ours, python = median(run[0][0] for run in runs), median(run[1] for run in runs)
-        note = f"{ours / python:.1f} times `python -c pass`"
-        yield Row("first frame", "the default map", ours, runs[0][0][1], note)
+        for name, start in (
+            ("no arguments", lambda: place.start([BIN / "goldchase"])),
+            ("a room and a map named", lambda: place.launch("caverns")),
+        ):
+            with patch.dict(os.environ, GOLDCHASE_ROOM=place.room):
+                runs = [(_first_frame(start()), bare()) for _ in range(repeats)]
+            ours, python = median(run[0][0] for run in runs), median(run[1] for run in runs)
+            note = f"{ours / python:.2f} times `python -c pass`"
+            yield Row("first frame", name, ours, runs[0][0][1], note)
         for name, arguments in (("a lobby", ["--match"]), ("a random map", ["random"])):
             frames = [_first_frame(place.launch(*arguments)) for _ in range(repeats // 3)]
             yield Row("first frame", name, median(t for t, _ in frames), frames[0][1])

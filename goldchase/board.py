@@ -1,9 +1,9 @@
 """The board's bits and geometry. A square is an index into the board's bytes, row by row."""
 
-import re
 from array import array
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from goldchase.records import Record
 
 SEATS = 5
 PLAYERS = 0x1F
@@ -24,9 +24,10 @@ ONLY_WALLS = bytes(bits & WALL for bits in range(256))
 ALL_GOLD_ALIKE = bytes(bits & ~GOLD | FOOL if bits & GOLD else bits for bits in range(256))
 """A table for `bytes.translate` that makes the real gold look like fool's gold."""
 _ONE_IF_GOLD = bytes(bool(bits & (GOLD | FOOL)) for bits in range(256))
+_ONE_IF_OCCUPIED = bytes(bool(bits & ~WALL) for bits in range(256))
 
 
-class Layout(NamedTuple):
+class Layout(Record):
     """What a map file describes, ready to play on."""
 
     rows: int
@@ -44,7 +45,7 @@ class Layout(NamedTuple):
         return bool(self.gold and self.exits)
 
 
-class Area(NamedTuple):
+class Area(Record):
     """A rectangle of the board, with the rows and columns that bound it included."""
 
     top: int
@@ -83,8 +84,18 @@ def bearing(square: int, other: int, cols: int) -> Direction:
 
 def gold_squares(board: Sequence[int]) -> Iterator[int]:
     """Where gold of either kind lies."""
-    marks = bytes(board).translate(_ONE_IF_GOLD)
-    return (match.start() for match in re.finditer(b"\1", marks))
+    return _ones_in(bytes(board).translate(_ONE_IF_GOLD))
+
+
+def occupied_squares(board: Sequence[int]) -> Iterator[int]:
+    """Where gold lies or players stand."""
+    return _ones_in(bytes(board).translate(_ONE_IF_OCCUPIED))
+
+
+def _ones_in(marks: bytes) -> Iterator[int]:
+    index = -1
+    while (index := marks.find(1, index + 1)) >= 0:
+        yield index
 
 
 class Grid:

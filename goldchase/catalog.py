@@ -11,6 +11,8 @@ from goldchase.errors import Refused
 
 LOCAL = "mymap.txt"
 DEFAULT = "caverns"
+RANDOM = "random"
+"""Not a file: this name asks for a map to be made."""
 
 
 @cache

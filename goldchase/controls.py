@@ -1,9 +1,9 @@
 """What keys mean. A key becomes a rule to apply, or a change to what only this player sees."""
 
 from functools import partial
-from typing import NamedTuple
 
 from goldchase import board, rules
+from goldchase.records import Record
 from goldchase.state import MAX_MESSAGE, SKILLS
 from goldchase.terminal import keys
 from goldchase.terminal.signals import Quit
@@ -37,7 +37,7 @@ _DIGITS = tuple("12345")
 _CTRL_U = "\x15"
 
 
-class Draft(NamedTuple):
+class Draft(Record):
     """A message that is being written."""
 
     to: int | None
@@ -45,7 +45,7 @@ class Draft(NamedTuple):
     text: str = ""
 
 
-class Mode(NamedTuple):
+class Mode(Record):
     """What the keys so far have put on the screen."""
 
     draft: Draft | None = None

@@ -5,13 +5,12 @@ If what is drawn has a wall all round it, everything outside that wall is an edi
 Otherwise the map is an open field, and all its spaces count.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from goldchase.board import MAX_SIDE, WALL, Layout, survey
 from goldchase.errors import Refused
+from goldchase.records import Record
 
 MAX_LINE = 4 * MAX_SIDE
 """Characters in a line, and lines in a file: room for the spaces and empty lines of editors."""
@@ -30,7 +29,7 @@ class BadMap(Refused):
         super().__init__(f"line {line}, column {column}: {cause}")
 
 
-class _Frame(NamedTuple):
+class _Frame(Record):
     """Which of the lines after the count are the map's rows, and which columns its columns."""
 
     rows: range
@@ -91,7 +90,7 @@ def _read_count(numbered: Iterator[tuple[int, str]]) -> tuple[int, int]:
             continue
         column = line.index(count) + 1
         if stray := count.lstrip("0123456789"):
-            if re.fullmatch("-[0-9]+", count):
+            if count[0] == "-" and count[1:].isdigit():
                 raise BadMap(number, column, f"the gold count is negative; {way_out}")
             if not count.strip("*#. "):
                 raise BadMap(number, column, f"the gold count is missing; {way_out}")

@@ -5,11 +5,14 @@ as it holds numbers, text, None, tuples or another of these records. Times are s
 machine's monotonic clock.
 """
 
-from typing import Any, Literal, NamedTuple, TypeVar
-
 from goldchase.board import FOOL, GOLD, NOWHERE, SEATS, WALL, Area, Layout
+from goldchase.records import Record
 
-T = TypeVar("T")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal, TypeVar
+
+    T = TypeVar("T")
 
 NOBODY = -1
 SPECTATOR = SEATS
@@ -24,7 +27,7 @@ MAX_MESSAGE = 200
 SKILLS = ("easy", "normal", "hard")
 
 
-class Options(NamedTuple):
+class Options(Record):
     """The choices that are made for a room by whoever starts it. Every Map may see them."""
 
     steal: bool = False
@@ -33,7 +36,7 @@ class Options(NamedTuple):
     """Whether each round of a match has a new map, of the same size as the first."""
 
 
-class Setup(NamedTuple):
+class Setup(Record):
     """What is fixed when a room starts."""
 
     name: str
@@ -42,7 +45,7 @@ class Setup(NamedTuple):
     options: Options = Options()
 
 
-class Occupant(NamedTuple):
+class Occupant(Record):
     """Whoever has a seat."""
 
     token: int
@@ -61,7 +64,7 @@ class Occupant(NamedTuple):
     steals: int = 0
 
 
-class Who(NamedTuple):
+class Who(Record):
     """Refers to a player in a way that stays true after they have left."""
 
     seat: int
@@ -69,7 +72,7 @@ class Who(NamedTuple):
     name: str
 
 
-class Story(NamedTuple):
+class Story(Record):
     """What has happened in a round of a match, to be told when it ends."""
 
     finder: Who | None = None
@@ -82,11 +85,11 @@ class Story(NamedTuple):
     seconds: float = 0.0
 
 
-class Match(NamedTuple):
+class Match(Record):
     """How far a match has got. `rules.match` describes the phases."""
 
     wins_needed: int = 5
-    phase: Literal["lobby", "round", "result", "over"] = "lobby"
+    phase: "Literal['lobby', 'round', 'result', 'over']" = "lobby"
     deadline: float | None = None
     """When the match goes on without anybody pressing a key."""
     starts_at: float = 0.0
@@ -100,7 +103,7 @@ class Match(NamedTuple):
         return self.phase in ("round", "result")
 
 
-class Status(NamedTuple):
+class Status(Record):
     """All of the state that a plain step leaves alone."""
 
     seats: tuple[Occupant | None, ...] = (None,) * SEATS
@@ -160,7 +163,7 @@ class Status(NamedTuple):
         return SPECTATOR if token in self.spectators else NOBODY
 
 
-class State(NamedTuple):
+class State(Record):
     """The whole game, apart from the walls and the fool's gold, which only the board holds."""
 
     status: Status = Status()
@@ -169,10 +172,10 @@ class State(NamedTuple):
     next_steps: tuple[float, ...] = (0.0,) * SEATS
     """In a match, the time from which each seat's player may step again."""
 
-    def with_status(self, **changes: Any) -> "State":
+    def with_status(self, **changes: "Any") -> "State":
         return self._replace(status=self.status._replace(**changes))
 
-    def with_occupant(self, seat: int, **changes: Any) -> "State":
+    def with_occupant(self, seat: int, **changes: "Any") -> "State":
         occupant = self.status.occupant(seat)._replace(**changes)
         return self.with_status(seats=replaced(self.status.seats, seat, occupant))
 
@@ -203,7 +206,7 @@ class State(NamedTuple):
         return bits
 
 
-class Notice(NamedTuple):
+class Notice(Record):
     """Something to tell some of the room."""
 
     to: int
@@ -212,11 +215,11 @@ class Notice(NamedTuple):
     """In an event, `{who}` and `{whom}` stand for those players. Each Map has its way to say it."""
     who: Who | None = None
     whom: Who | None = None
-    kind: Literal["event", "public message", "private message"] = "event"
+    kind: "Literal['event', 'public message', 'private message']" = "event"
     deal: int = 0
     """`Status.deals` when it was posted, which tells the round that it belongs to."""
 
 
-def replaced(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
+def replaced(items: "tuple[T, ...]", index: int, item: "T") -> "tuple[T, ...]":
     """A copy of `items` with one of them replaced."""
     return (*items[:index], item, *items[index + 1 :])

@@ -1,14 +1,14 @@
 """What one player may know of a game, beyond the board. Screens and bots both work from this."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
 
 from goldchase.board import NOWHERE, ONLY_WALLS, SEATS, Area, Grid
 from goldchase.controls import PLAYING, Mode
+from goldchase.records import Record
 from goldchase.state import NOBODY, SPECTATOR, Match, Notice, Occupant, Options, Setup, State, Who
 
 
-class Player(NamedTuple):
+class Player(Record):
     """A line of the roster or of the standings."""
 
     number: int

@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING
 
-from goldchase import command
+from goldchase import arguments, command
 from goldchase.errors import Refused
 from mastermind import daily, plain
 from mastermind.game import Kind, Source
@@ -38,8 +38,8 @@ examples:
 """
 
 
-def _parser() -> command.Parser:
-    parser, positive = command.Parser(_PROG, _ABOUT, _EXAMPLES), command.whole_number(1)
+def _parser() -> arguments.Parser:
+    parser, positive = arguments.Parser(_PROG, _ABOUT, _EXAMPLES), arguments.whole_number(1)
     add = parser.add_argument
     add("length", metavar="LENGTH", nargs="?", type=positive, default=4, help="pegs (default 4)")
     add(

@@ -6,7 +6,6 @@ in how long they take to react and to turn a corner, and in how far they think a
 
 from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple
 
 from goldchase import paths
 from goldchase.board import (
@@ -21,13 +20,14 @@ from goldchase.board import (
     neighbour,
 )
 from goldchase.bots.tactics import MOST_SQUARES, Tactics
+from goldchase.records import Record
 from goldchase.view import View
 
 Pause = tuple[float, float]
 """The least and the most seconds."""
 
 
-class Skill(NamedTuple):
+class Skill(Record):
     """One way of playing."""
 
     react: Pause

@@ -8,12 +8,12 @@ Characters are about twice as tall as they are wide, so all shapes have more col
 from itertools import pairwise
 from math import pi, sin, sqrt
 from random import Random
-from typing import NamedTuple
 
 from goldchase.generate.rock import Point, Rock
+from goldchase.records import Record
 
 
-class Plot(NamedTuple):
+class Plot(Record):
     """A rectangle of the board, with a wall's width between it and the next."""
 
     rows: range

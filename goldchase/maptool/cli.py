@@ -5,7 +5,7 @@ import os
 import re
 from random import Random
 
-from goldchase import catalog, command, mapfile
+from goldchase import arguments, catalog, command, mapfile
 from goldchase.board import MAX_SIDE
 from goldchase.errors import Refused
 from goldchase.generate import STYLES, random_map
@@ -26,7 +26,7 @@ def main() -> int:
 
 
 def _run() -> int:
-    parser = command.Parser(PROG, "Check and generate Gold Chase maps.", EXAMPLES)
+    parser = arguments.Parser(PROG, "Check and generate Gold Chase maps.", EXAMPLES)
     commands = parser.add_subparsers(dest="command", required=True)
 
     about = "draw each map, and report its size, gold, exits and cut-off areas"
@@ -38,12 +38,12 @@ def _run() -> int:
     making.add_argument("size", type=_size, metavar="ROWSxCOLS")
     making.add_argument(
         "--gold",
-        type=command.whole_number(1, MAX_SIDE**2 - 1),
+        type=arguments.whole_number(1, MAX_SIDE**2 - 1),
         metavar="N",
         help="pieces of gold, one of them real (default: to suit the size)",
     )
     making.add_argument("--style", choices=STYLES, default="mine", help="(default: mine)")
-    making.add_argument("--seed", type=command.seed, metavar="N", help="the same map every time")
+    making.add_argument("--seed", type=arguments.seed, metavar="N", help="the same map every time")
 
     options = parser.parse_args()
     if options.command == "check":

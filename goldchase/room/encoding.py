@@ -6,15 +6,18 @@ class, then its fields. Only bytes whose checksum is right are ever decoded.
 
 import marshal
 from array import array
-from typing import Any
 from zlib import crc32
 
 from goldchase import state
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _MARSHAL_VERSION = 2
 """In this version equal values give equal bytes, on every Python."""
-_RECORDS: dict[str, Any] = {
-    name: record for name in dir(state) if hasattr(record := getattr(state, name), "_fields")
+_RECORDS: "dict[str, Any]" = {
+    name: record for name, record in vars(state).items() if hasattr(record, "_fields")
 }
 
 SCHEMA = crc32(repr([(name, record._fields) for name, record in _RECORDS.items()]).encode())
@@ -25,11 +28,11 @@ def encode(value: object) -> bytes:
     return marshal.dumps(_to_plain(value), _MARSHAL_VERSION)
 
 
-def decode(data: bytes) -> Any:
+def decode(data: bytes) -> "Any":
     return _from_plain(marshal.loads(data))
 
 
-def _to_plain(value: object) -> Any:
+def _to_plain(value: object) -> "Any":
     if isinstance(value, tuple):
         items = tuple(map(_to_plain, value))
         return items if type(value) is tuple else [_name_of(type(value)), *items]

@@ -4,16 +4,20 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Literal, NamedTuple
 
 from goldchase import rules
 from goldchase.board import SEATS, Layout
 from goldchase.errors import Refused
+from goldchase.records import Record
 from goldchase.room import backend, names, segment
 from goldchase.room.interface import Connection, Notifier
 from goldchase.room.room import PATIENCE, Room, attempts, disconnect
 from goldchase.state import MAX_SPECTATORS, Occupant, Options, Setup, Status
 from goldchase.terminal import signals
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
 
 WAIT = 5.0
 """Seconds that a newcomer waits for a room that is locked, or is being started."""
@@ -25,11 +29,11 @@ _ANOTHER_MAP = "on another map; leave out the map"
 _DIFFERENCES = {"steal": "without stealing; leave out --steal", "random_maps": _ANOTHER_MAP}
 
 
-class Request(NamedTuple):
+class Request(Record):
     """Who wants to enter which room, and what they ask of it. A default asks for nothing."""
 
     room: str
-    role: Literal["person", "bot", "spectator"] = "person"
+    role: "Literal['person', 'bot', 'spectator']" = "person"
     name: str = ""
     seed: int | None = None
     options: Options = Options()

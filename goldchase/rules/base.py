@@ -1,14 +1,14 @@
 """What a rule is, and the parts that free play and matches share."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from goldchase.board import FOOL, NOWHERE, WALL, Direction, neighbour
+from goldchase.records import Record
 from goldchase.rules.deal import Deal, Dealer
 from goldchase.state import EVERYONE, NOBODY, Notice, Occupant, Setup, State, Who, replaced
 
 
-class Game(NamedTuple):
+class Game(Record):
     """All that a rule may look at. Chance and time are handed to it, so it is a pure function."""
 
     setup: Setup
@@ -18,7 +18,7 @@ class Game(NamedTuple):
     now: float
 
 
-class Outcome(NamedTuple):
+class Outcome(Record):
     """What a rule has decided."""
 
     state: State

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import chain
 from random import Random
-from typing import NamedTuple
 
 from goldchase.board import FOOL, NOWHERE, SEATS, Layout
+from goldchase.records import Record
 from goldchase.state import Setup, State
 
 
-class Deal(NamedTuple):
+class Deal(Record):
     """The start of a round."""
 
     board: bytes

@@ -6,10 +6,10 @@ is the real one is drawn afterwards, so the starts tell nobody anything about it
 
 from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple
 
 from goldchase import paths
 from goldchase.board import WAYS, Grid, Layout, neighbour
+from goldchase.records import Record
 
 PIECES = 16
 """A match hides this many where the floor allows. With few, clues are worth little."""
@@ -30,7 +30,7 @@ _MEASURED_PIECES = 24
 _STARTS_TRIED, _SETS_TRIED = 60, 250
 
 
-class _Start(NamedTuple):
+class _Start(Record):
     square: int
     to_pieces: Sequence[int]
     """The steps from it to each piece."""

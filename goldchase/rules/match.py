@@ -10,12 +10,14 @@ without a key is done by `tick`, which any process in the room applies once `Mat
 passed. So no process is the host, and any of them may die.
 """
 
-from typing import Any
-
 from goldchase.board import DOWN, LEFT, NOWHERE, RIGHT, SEATS, UP, Area, Direction, bearing
 from goldchase.rules import base, free_play
 from goldchase.rules.base import Game, Outcome, tell
 from goldchase.state import EVERYONE, NOBODY, Match, Notice, Occupant, State, Status, Story
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # All in seconds.
 STEP = 1 / 12
@@ -244,7 +246,7 @@ def _without_scores(status: Status) -> Status:
     return status._replace(seats=tuple(seats))
 
 
-def _with_everyone(status: Status, **changes: Any) -> Status:
+def _with_everyone(status: Status, **changes: "Any") -> Status:
     return status._replace(seats=tuple(seat and seat._replace(**changes) for seat in status.seats))
 
 
@@ -253,5 +255,5 @@ def _match(state: State) -> Match:
     return state.status.match
 
 
-def _with_match(state: State, **changes: Any) -> State:
+def _with_match(state: State, **changes: "Any") -> State:
     return state.with_status(match=_match(state)._replace(**changes))

@@ -5,7 +5,7 @@ more, text is drawn in middle tones that read on both. The 8 and 16 basic colour
 those, so there the screen is painted black and the colours are chosen to read on that.
 """
 
-from typing import NamedTuple
+from goldchase.records import Record
 
 DIRECT = 1 << 24
 """How many colours a terminal has if it takes them as 0xRRGGBB."""
@@ -17,7 +17,7 @@ BRIGHT = 8
 """Added to a basic colour, on a terminal that has 16."""
 
 
-class Shade(NamedTuple):
+class Shade(Record):
     """One colour, as its number in each size of palette."""
 
     of_256: int
@@ -33,7 +33,7 @@ class Shade(NamedTuple):
         return self.of_16 if palette_size >= 16 else self.of_8
 
 
-class Colour(NamedTuple):
+class Colour(Record):
     """What one colour's name stands for."""
 
     text: Shade

@@ -3,7 +3,7 @@
 A key is a string: the character typed, or one of the longer names below.
 """
 
-from typing import NamedTuple
+from goldchase.records import Record
 
 ENTER = "\n"
 ESCAPE = "\x1b"
@@ -28,7 +28,7 @@ FLOW_CONTROL = ("\x11", "\x13")
 """Ctrl-Q and Ctrl-S. They are ignored: Ctrl-S would freeze the screen, and S is a movement key."""
 
 
-class Click(NamedTuple):
+class Click(Record):
     """A press of the left mouse button, or else the right one, counted from 0."""
 
     row: int
@@ -36,14 +36,14 @@ class Click(NamedTuple):
     right: bool = False
 
 
-class Release(NamedTuple):
+class Release(Record):
     """The left mouse button going up. Some terminals report the right one's in the same way."""
 
     row: int
     col: int
 
 
-class Paste(NamedTuple):
+class Paste(Record):
     """Text that was pasted, on a terminal that tells pasting from typing."""
 
     text: str

@@ -16,10 +16,14 @@ import termios
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from goldchase.terminal import colours, keys, signals, waiting
 from goldchase.terminal.console import BaseConsole
-from goldchase.terminal.parser import KeyParser
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from goldchase.terminal.parser import KeyParser
 
 _ESCAPE_SECONDS = 0.05
 """How long an ESC waits for the rest of a sequence, before it counts as the Esc key."""
@@ -42,7 +46,6 @@ class Console(BaseConsole):
 
     def __init__(self, window: "curses.window", mouse: bool) -> None:
         self.encoding = window.encoding
-        self._parser = KeyParser(self.encoding)
         self._window = window
         self._modes: list[str] = []
         if curses.tigetstr("kmous"):  # A terminal too old for a mouse has neither mode.
@@ -87,6 +90,12 @@ class Console(BaseConsole):
                 return events + parser.take_escape() if parser.may_be_escape else events
             events += parser.feed(_read_input(), time.monotonic())
         return events
+
+    @cached_property
+    def _parser(self) -> "KeyParser":
+        from goldchase.terminal.parser import KeyParser  # A first frame does not need it, or `re`.
+
+        return KeyParser(self.encoding)
 
     def _suspend(self) -> None:
         """Hand the terminal back to the shell."""

@@ -6,7 +6,6 @@ import sys
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from typing import Self
 
 from goldchase.terminal import colours, keys, signals, text
 
@@ -59,7 +58,7 @@ class Terminal:
             self.window.bkgd(" ", self._pair(colours.WHITE, colours.BLACK))
         self.show_cursor(False)
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "Terminal":
         return self
 
     def __exit__(self, *_: object) -> None:

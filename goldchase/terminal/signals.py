@@ -18,15 +18,18 @@ class Quit(BaseException):
 before_stop: list[Callable[[], None]] = []
 """Called before the process stops for Ctrl-Z."""
 
-_QUITTING = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")]
+if sys.platform == "win32":
+    _QUITTING, _STOPPING = (signal.SIGINT, signal.SIGTERM), ()
+else:
+    _QUITTING = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT
+    _STOPPING = (signal.SIGTSTP,)
 _pending: set[int] = set()
 _held = False
 
 
 def install() -> None:
     """Take over the signals. Do it before curses starts, which then leaves them alone."""
-    stopping = [s for s in signal.Signals if s.name == "SIGTSTP"]
-    for number in _QUITTING + stopping:
+    for number in _QUITTING + _STOPPING:
         signal.signal(number, _note)
 
 

@@ -1,7 +1,6 @@
 """Text as a terminal shows it: harmless, and measured in columns."""
 
 import sys
-import unicodedata
 from collections.abc import Callable
 from functools import cache
 
@@ -12,6 +11,8 @@ def harmless(text: str) -> str:
     """`text` with a `?` for each character that would control a terminal or reorder a line."""
     if text.isprintable():
         return text
+    import unicodedata
+
     return "".join(
         "?" if c in _REORDERING or unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") else c
         for c in text

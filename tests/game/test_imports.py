@@ -1,20 +1,24 @@
 """Which way the game's imports run."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.support.imports import ROOT, imports, project_imports
 
 LAYERS = [
-    ["errors", "terminal", "words"],
+    ["errors", "records", "words"],
+    ["terminal"],
     ["board"],
     ["state", "mapfile", "paths"],
     ["generate"],
     ["rules", "catalog", "command"],
-    ["controls", "room", "maptool"],
-    ["view"],
+    ["arguments", "controls", "room"],
+    ["view", "maptool"],
     ["bots", "standings", "listing"],
     ["render"],
-    ["presenter"],
+    ["presenter", "usage"],
     ["game"],
     ["cli"],
     ["__main__"],
@@ -33,8 +37,19 @@ def test_the_games_imports_run_one_way():
 
 @pytest.mark.parametrize("module", PURE)
 def test_the_pure_modules_import_nothing_that_does_io(module):
-    allowed = {"array", "collections", "functools", "itertools", "random", "re", "typing"}
+    allowed = {"array", "collections", "functools", "itertools", "random", "typing"}
     paths = list((ROOT / "goldchase").glob(f"{module}.py"))
     assert paths
     for path in paths:
         assert {name.split(".")[0] for name in imports(path)} <= {"goldchase", *allowed}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its back end needs them")
+def test_the_first_frame_does_without_the_modules_that_are_slow_to_load():
+    script = (
+        "import sys; before = set(sys.modules); "
+        "import goldchase.cli, goldchase.render.curses_map; print(*set(sys.modules) - before)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "curses" in loaded
+    assert not loaded & {"argparse", "dataclasses", "re", "typing"}

@@ -5,7 +5,6 @@ curses sends the terminal only the difference.
 """
 
 import os
-import re
 import time
 from collections.abc import Sequence
 
@@ -111,6 +110,8 @@ class CursesMap(Map):
             return key
         draft = self.view.mode.draft
         if isinstance(event, keys.Paste) and draft and draft.to is not None:
+            import re
+
             self._terminal.typed.extendleft(reversed(re.sub("[\0- \x7f]+", " ", event.text)))
         return None
 

@@ -1,9 +1,8 @@
 """The cards that a match shows between rounds: the lobby, a round's result, and the standings."""
 
-from typing import NamedTuple
-
 from goldchase import standings
 from goldchase.board import NOWHERE
+from goldchase.records import Record
 from goldchase.render.curses_map.field import COLOURS, Field
 from goldchase.render.curses_map.frame import Frame
 from goldchase.render.curses_map.panels import score
@@ -26,7 +25,7 @@ _RULES = (
 _SPACE, _ORNAMENT, _DETAIL, _NEEDED = range(4)
 
 
-class Line(NamedTuple):
+class Line(Record):
     """One line of a card."""
 
     text: str = ""

@@ -1,6 +1,5 @@
 """The part of the screen that shows the board, or as much of it as fits."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -15,8 +14,6 @@ COLOURS = ("cyan", "magenta", "green", "red", "purple")
 """For players 1 to 5."""
 CARRIER, STUNNED, RULED_OUT = "@", "*", "x"
 """What a match shows in place of a player's digit, and of a `$`. They need no colour."""
-
-_OCCUPIED = re.compile(b"[^\\x00\\x%02x]" % bits.WALL)
 
 Look = tuple[str, int]
 """A glyph and its style."""
@@ -83,8 +80,8 @@ class Field:
         """Paint the gold and the players that are in view."""
         for row in range(self.top, self.top + self._height):
             start = row * self._cols + self.left
-            things = _OCCUPIED.finditer(self._board, start, start + self._width)
-            self.paint(thing.start() for thing in things)
+            occupied = bits.occupied_squares(self._board[start : start + self._width])
+            self.paint([start + col for col in occupied])
 
     def paint(self, squares: Iterable[int]) -> None:
         """Paint those of these floor squares that are in view."""

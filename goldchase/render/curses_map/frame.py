@@ -1,6 +1,6 @@
 """Where each part of the screen goes. From the top: roster, field, status line, log and keys."""
 
-from typing import NamedTuple
+from goldchase.records import Record
 
 _PANEL_COLS = 80
 """The panels are as wide as the map, or this wide if the map is narrower."""
@@ -10,7 +10,7 @@ _CARD_ROWS = 18
 _MOST_LOG_ROWS = 8
 
 
-class Frame(NamedTuple):
+class Frame(Record):
     """The parts stay together, in the middle of a window that is larger than they need."""
 
     left: int

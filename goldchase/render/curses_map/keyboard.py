@@ -2,17 +2,15 @@
 
 import time
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
 
 from goldchase import controls
 from goldchase.board import SEATS
 from goldchase.controls import DIRECTIONS, PLAYING, STEPS
+from goldchase.records import Record
 from goldchase.render.base import Map
 from goldchase.render.curses_map import situation
 from goldchase.render.curses_map.steering import Steering
 from goldchase.terminal import keys
-
-T = TypeVar("T")
 
 QUIT_QUESTION = "Quit the match? y quits, n plays on."
 _CAPITALS_RUN = "Capitals run. Is Caps Lock on?"
@@ -20,7 +18,7 @@ _POINTER_SECONDS = 1.0
 _RUNS = {keys.SHIFTED.get(key, key.upper()): way for key, way in DIRECTIONS.items()}
 
 
-class Shown(NamedTuple):
+class Shown(Record):
     """What these keys have put on the screen."""
 
     hint: str = ""
@@ -126,5 +124,5 @@ class Keyboard:
         return None
 
 
-def _after(item: T, items: Sequence[T]) -> T:
+def _after(item: str, items: Sequence[str]) -> str:
     return items[(items.index(item) + 1) % len(items)]

@@ -1,9 +1,9 @@
 """The latest notices and messages, worded for people: by name, and with "you" for you."""
 
 from collections import deque
-from typing import NamedTuple
 
 from goldchase.controls import Draft
+from goldchase.records import Record
 from goldchase.render.curses_map.field import COLOURS
 from goldchase.render.curses_map.frame import Frame
 from goldchase.terminal.screen import Terminal
@@ -14,7 +14,7 @@ _KEPT = 300
 _WELCOME = "Press p to play a match. Alone? + adds a bot; i shows how a friend joins."
 
 
-class Entry(NamedTuple):
+class Entry(Record):
     """One notice or message."""
 
     text: str

@@ -1,9 +1,9 @@
 """What the status line says, and when the clock will next change anything on the screen."""
 
 from math import ceil
-from typing import NamedTuple
 
 from goldchase.board import NOWHERE
+from goldchase.records import Record
 from goldchase.state import Match
 from goldchase.view import View
 from goldchase.words import counted
@@ -12,7 +12,7 @@ _CELEBRATION_SECONDS, _CELEBRATION_FRAME = 2.0, 0.08
 _GO_SECONDS = 1.0
 
 
-class Situation(NamedTuple):
+class Situation(Record):
     """What to do now, at length and in short."""
 
     long: str

@@ -13,7 +13,6 @@ import sys
 assert sys.platform != "win32"  # mypy reads no further on other systems.
 
 import os
-import re
 import stat
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -40,9 +39,16 @@ def _path(key: str, token: int) -> str:
 
 def _existing() -> list[tuple[str, int]]:
     """The key and the token of each of this user's FIFOs."""
-    pattern = re.compile(stem("") + r"([0-9a-f]{8})\.([0-9a-f]{16})")
-    matches = filter(None, map(pattern.fullmatch, os.listdir(FOLDER)))
-    return [(match[1], int(match[2], 16)) for match in matches]
+    prefix, found = stem(""), []
+    for name in os.listdir(FOLDER):
+        key, _, token = name.removeprefix(prefix).partition(".")
+        if name.startswith(prefix) and _is_hex(key, 8) and _is_hex(token, 16):
+            found.append((key, int(token, 16)))
+    return found
+
+
+def _is_hex(text: str, digits: int) -> bool:
+    return len(text) == digits and not text.strip("0123456789abcdef")
 
 
 def _connect(key: str, token: int) -> int | None:
