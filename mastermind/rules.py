@@ -51,7 +51,7 @@ def pegs(
 
 def score(guess: str, code: str) -> Turn:
     """Score `guess` against a `code` of the same length."""
-    tallies = ((guess.count(letter), code.count(letter)) for letter in set(guess))
+    tallies = [(guess.count(letter), code.count(letter)) for letter in set(guess)]
     return Turn(guess, *pegs(zip(guess, code, strict=True), tallies))
 
 

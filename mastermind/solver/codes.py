@@ -15,10 +15,14 @@ from mastermind.rules import ALPHABET, Rules, Turn, pegs
 
 Codes = NDArray[np.uint8]
 Table = NDArray[np.uint8]
+Bits = NDArray[np.uint16]
 Numbers = NDArray[np.intp]
 
 _BLOCK = 1 << 16
 """Pairs worked on at a time: few enough to stay in the processor's cache."""
+_BITS_IN_BYTE = np.array([byte.bit_count() for byte in range(256)], np.uint8)
+_BITS_IN_WORD = np.add.outer(_BITS_IN_BYTE, _BITS_IN_BYTE).ravel()
+"""How many bits are set in each 16-bit word. NumPy 1 has no `bitwise_count`."""
 
 
 @lru_cache(maxsize=1)
@@ -45,7 +49,7 @@ def encode(rules: Rules, code: str) -> Codes:
 
 
 def decode(rules: Rules, codes: Codes, index: int) -> str:
-    return "".join(ALPHABET[colour] for colour in codes[: rules.length, index])
+    return "".join([ALPHABET[colour] for colour in codes[: rules.length, index].tolist()])
 
 
 def spread(codes: Codes, count: int) -> Codes:
@@ -115,3 +119,16 @@ def group_sizes(rules: Rules, table: Table) -> Numbers:
         bins += np.arange(guesses)
         blocks.append(np.bincount(bins.ravel("K"), minlength=kinds * guesses).reshape(kinds, -1))
     return np.concatenate(blocks, axis=1)
+
+
+def reply_bits(rules: Rules, table: Table) -> Bits:
+    """`table` with each reply as a bit of its own: a layer of 16-bit words for every 16 replies."""
+    layers = np.arange(winning_byte(rules) // 16 + 1, dtype=np.uint16)[:, None, None]
+    bits: Bits = np.left_shift(table // 16 == layers, table % 16, dtype=np.uint16)
+    return bits
+
+
+def count_replies(bits: Bits) -> Table:
+    """How many different replies each guess gets, in some rows of `reply_bits`."""
+    counts: Table = _BITS_IN_WORD.take(np.bitwise_or.reduce(bits, axis=1)).sum(0, dtype=np.uint8)
+    return counts

@@ -27,6 +27,8 @@ class Recipe(NamedTuple):
 RECIPES = [
     Recipe(Rules(2)),
     Recipe(Rules(3)),
+    Recipe(Rules(4, 5)),
+    Recipe(Rules(4, 5), hard=True),
     Recipe(Rules(4)),
     Recipe(Rules(4), hard=True),
     Recipe(Rules(4, repeats=False)),
@@ -76,11 +78,11 @@ def make(recipe: Recipe) -> str:
     return text
 
 
-def main() -> None:
+def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="BOOK", help="only these, such as 4x6")
     parser.add_argument("--into", type=Path, default=book.FOLDER, help="the folder to write to")
-    options = parser.parse_args()
+    options = parser.parse_args(argv)
     books = {book.name(recipe.rules, recipe.hard): recipe for recipe in RECIPES}
     if not set(options.names) <= set(books):
         parser.error(f"the books are {', '.join(books)}")

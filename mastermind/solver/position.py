@@ -1,8 +1,7 @@
 """What the replies so far leave possible, and what to guess next."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -59,24 +58,26 @@ class Choice(NamedTuple):
     """The guesses that all the codes will take from here, if that is proven to be the least."""
 
 
-@dataclass(frozen=True, eq=False)
 class Position:
     """The `codes` that fit `turns`. Turns that ruled nothing out are not kept.
 
     In `hard` mode the solver guesses only among those codes.
     """
 
-    rules: Rules
-    codes: Codes
-    turns: tuple[Turn, ...] = ()
-    hard: bool = False
+    def __init__(self, rules: Rules, codes: Codes, turns: tuple[Turn, ...], hard: bool) -> None:
+        self.rules = rules
+        self.codes = codes
+        self.turns = turns
+        self.hard = hard
+        self._latest: Position | None = None
+        """The last result of `after`, so that a growing history is not scored again and again."""
 
-    @classmethod
-    def of(cls, rules: Rules, turns: Sequence[Turn] = (), *, hard: bool = False) -> "Position":
+    @staticmethod
+    def of(rules: Rules, turns: Sequence[Turn] = (), *, hard: bool = False) -> "Position":
         """The position after `turns`. Raises `Contradiction` if no code fits them."""
         if not rules.solvable:
             raise ValueError(TOO_MANY_CODES)
-        position = cls(rules, every_code(rules), hard=hard)
+        position = _start(rules, hard)
         for turn in dict.fromkeys(turns):
             position = position.after(turn)
             if not position.count:
@@ -97,7 +98,11 @@ class Position:
         return self.codes if self.hard else every_code(self.rules)
 
     def after(self, turn: Turn) -> "Position":
-        return self._keeping(fitting(self.rules, self.codes, turn), turn)
+        position = self._latest
+        if position is None or position.turns[-1] != turn:
+            position = self._keeping(fitting(self.rules, self.codes, turn), turn)
+            self._latest = None if position is self else position
+        return position
 
     def outcomes(self, guess: str) -> Iterator["Position"]:
         """The position after each reply that `guess` could get, other than a win."""
@@ -151,25 +156,42 @@ class Position:
         return Choice(guess) if guess else None
 
     def think(self, effort: float) -> Choice:
-        """Search as far as `effort` allows, among all the guesses or else the promising ones."""
-        rules, guesses, pairs = self.rules, self.guesses, round(effort * _RACE_PAIRS)
-        if self.count > _SEARCH_CODES:
-            choice = Choice(
-                decode(rules, estimate.shortlist(rules, guesses, self.codes, pairs, 8), 0)
-            )
+        """Search for a guess. In a game that is not small, `effort` limits the search."""
+        if is_small(self.rules):
+            search = Search(self.rules, self.guesses, self.codes, self.played, hard=self.hard)
+            choice = Choice(search.run([EVERY_GUESS]), search.cost)
+        elif self.count <= _SEARCH_CODES:
+            choice = self._search(effort)
         else:
-            shortened = guesses.shape[1] > _SEARCH_GUESSES
-            if shortened:
-                keep = _SEARCH_GUESSES - self.count
-                guesses = estimate.shortlist(rules, guesses, self.codes, pairs, keep)
-                guesses = np.concatenate([self.codes, guesses], axis=1)
-            work = effort * _SEARCH_PAIRS
-            search = Search(rules, guesses, self.codes, self.played, work, hard=self.hard)
-            guess = search.run(_WIDTHS)
-            choice = Choice(guess, search.cost if search.finished and not shortened else None)
-        return (
-            choice if self.turns else choice._replace(guess=symmetry.pattern(rules, choice.guess))
-        )
+            choice = Choice(decode(self.rules, self._shortlist(effort, 8), 0))
+        if not self.turns:  # A first guess is easier to read as AABC than as FCFA.
+            return choice._replace(guess=symmetry.pattern(self.rules, choice.guess))
+        return choice
+
+    def _search(self, effort: float) -> Choice:
+        guesses = self.guesses
+        shortened = guesses.shape[1] > _SEARCH_GUESSES
+        if shortened:
+            shortlist = self._shortlist(effort, _SEARCH_GUESSES - self.count)
+            guesses = np.concatenate([self.codes, shortlist], axis=1)
+        work = effort * _SEARCH_PAIRS
+        search = Search(self.rules, guesses, self.codes, self.played, work, hard=self.hard)
+        guess = search.run(_WIDTHS)
+        return Choice(guess, search.cost if search.finished and not shortened else None)
+
+    def _shortlist(self, effort: float, keep: int) -> Codes:
+        pairs = round(effort * _RACE_PAIRS)
+        return estimate.shortlist(self.rules, self.guesses, self.codes, pairs, keep)
+
+
+@lru_cache(maxsize=1)
+def _start(rules: Rules, hard: bool) -> Position:
+    return Position(rules, every_code(rules), (), hard)
+
+
+def is_small(rules: Rules) -> bool:
+    """Whether the solver can try every guess in every position, and so finds the best one."""
+    return rules.length <= 4 and rules.colours <= 6
 
 
 def usual_effort(rules: Rules) -> int:

@@ -18,7 +18,7 @@ import numpy as np
 from mastermind.rules import Rules, Turn, broken_reply, score
 from mastermind.solver import book
 from mastermind.solver.codes import Numbers
-from mastermind.solver.position import Choice, Position, usual_effort
+from mastermind.solver.position import Choice, Position, is_small, usual_effort
 
 _BUDGET = 20
 """The effort that the review of a large game may take, in the units of `Position.think`."""
@@ -26,7 +26,6 @@ _SHARE = 0.65
 """The most of it that goes on the solver's guesses in the positions that were played."""
 _MOST_TO_PLAY_OUT = 100
 """In a large game, the budget would not last for more codes than this."""
-_CLASSIC = Rules()
 
 
 class ReviewItem(NamedTuple):
@@ -82,9 +81,7 @@ class _Reviewer:
 
     def __init__(self, start: Position, positions: Sequence[Position]) -> None:
         self._start = start
-        self._small = (
-            start.rules.length <= _CLASSIC.length and start.rules.colours <= _CLASSIC.colours
-        )
+        self._small = is_small(start.rules)
         self._budget: float = math.inf if self._small else _BUDGET
         self._effort: float = usual_effort(start.rules)
         self._costs: dict[tuple[Turn, ...], int] = {}

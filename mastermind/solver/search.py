@@ -14,7 +14,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -24,10 +23,12 @@ from mastermind.solver import estimate, symmetry
 from mastermind.solver.codes import (
     Codes,
     Numbers,
+    count_replies,
     decode,
     every_code,
     group_sizes,
     replies,
+    reply_bits,
     winning_byte,
 )
 
@@ -51,7 +52,6 @@ class _Outlook(NamedTuple):
 
     floors: Numbers
     estimates: Numbers
-    floor: int
 
 
 class Search:
@@ -83,6 +83,8 @@ class Search:
         self._win = winning_byte(rules)
         self._as_guess: list[int] = self._table.argmax(axis=1).tolist()
         self._estimates = estimate.group_costs(rules, len(self._table))
+        self._reply_bits = reply_bits(rules, self._table)
+        self._least: list[int] = _least_costs(self._win, len(self._table)).tolist()
         self._best: dict[Group, tuple[int, int]] = {}
         self._floors: dict[Group, int] = {}
         self._width = 1
@@ -140,33 +142,38 @@ class Search:
         sizes = group_sizes(self._rules, self._table.take(group, axis=0))
         self._work -= (len(group) + 2 * self._win) * sizes.shape[1] + 4 * _STEP_WORK
         branches = int((sizes[:-1] > 0).sum(axis=0).max())
-        floors = len(group) + estimate.total(_fullest_trees(branches, len(group)), sizes)
+        floors = len(group) + estimate.total(_least_costs(branches, len(group)), sizes)
         floors[sizes[:-1].max(axis=0) == len(group)] = _UNKNOWN  # Such a guess teaches nothing.
         if self._hard:
             floors[sizes[-1] == 0] = _UNKNOWN
         estimates = 2 * estimate.total(self._estimates, sizes) - sizes[-1]
-        return _Outlook(floors, estimates, int(floors.min()))
+        return _Outlook(floors, estimates)
 
     def _floor(self, group: Group) -> int:
         if len(group) <= 2:
             self._best.setdefault(group, (2 * len(group) - 1, self._as_guess[group[0]]))
             return 2 * len(group) - 1
         if group not in self._floors:
-            self._spend(0)
-            self._floors[group] = self._at_a_glance(group) or self._outlook(group).floor
+            self._floors[group] = max(self._floor_by_replies(group), self._least[len(group)])
         return self._floors[group]
 
-    def _at_a_glance(self, group: Group) -> int | None:
-        """The cost, if one of the group tells all or all but two apart: nothing can do better."""
-        if len(group) > self._win + 1:
-            return None
-        pick = itemgetter(*group)
-        guesses = pick(self._as_guess)
-        parts = [len(set(pick(self._column(guess)))) for guess in guesses]
-        if (most := max(parts)) < len(group) - 1:
-            return None
-        self._best[group] = (3 * len(group) - 1 - most, guesses[parts.index(most)])
-        return self._best[group][0]
+    def _floor_by_replies(self, group: Group) -> int:
+        """A floor from the number of different replies that each guess can get.
+
+        Each code takes three guesses or more, except that one code for each reply may take two,
+        and the code that is guessed takes one. This is ten times as quick as `_look_ahead`.
+        """
+        size, own = len(group), [self._as_guess[code] for code in group]
+        bits = self._reply_bits.take(group, axis=1)
+        self._spend(bits.size // 4 + _STEP_WORK)
+        counts = count_replies(bits)
+        guess = own[counts.take(own).argmax()]
+        floor = 3 * size - int(counts[guess]) - 1
+        if floor <= 2 * size:  # It tells all the codes apart, or all but two. None does better.
+            self._best[group] = floor, guess
+        elif not self._hard:
+            floor = min(floor, 3 * size - int(counts.max()))
+        return floor
 
     def _cost(self, group: Group, played: Played, bound: int) -> int:
         floor = self._floor(group)
@@ -174,50 +181,54 @@ class Search:
         if floor >= min(best, bound):
             return min(floor, best)
         possible = {self._as_guess[code] for code in group}
-        floors = self._outlook(group).floors
-        for guess in self._worth_trying(group, played, min(best + 1, bound)):
+        for guess, floor in self._worth_trying(group, played, min(best + 1, bound)):
             # On a tie, a guess that could be the code beats one that could not.
             limit = min(best + (guess in possible and choice not in possible), bound)
-            if floors[guess] < limit and (cost := self._try(group, guess, played, limit)) < limit:
+            if floor < limit and (cost := self._try(group, guess, played, limit)) < limit:
                 best, choice = self._best[group] = cost, guess
         self._floors[group] = min(best, bound)
         return self._floors[group]
 
-    def _worth_trying(self, group: Group, played: Played, bound: int) -> list[int]:
-        """The guesses that might beat `bound`, the most promising first."""
-        floors, estimates, _ = self._outlook(group)
+    def _worth_trying(self, group: Group, played: Played, bound: int) -> Iterator[tuple[int, int]]:
+        """The guesses that might beat `bound`, with their floors, the most promising first."""
+        floors, estimates = self._outlook(group)
         hopeful = np.flatnonzero(floors < bound)
         self._spend(4 * _STEP_WORK + 8 * len(hopeful))
-        if self._width == 1:
-            return [int(hopeful[estimates[hopeful].argmin()])]
-        if self._complete:
+        if self._complete and min(self._width, len(hopeful)) > 1:
             hopeful = symmetry.distinct(self._rules, played, self._guesses, hopeful)
-        ranking = np.argsort(estimates[hopeful], kind="stable")
-        return list(hopeful[ranking[: self._width]].tolist())
+        chosen = hopeful[np.argsort(estimates[hopeful], kind="stable")[: self._width]]
+        return zip(chosen.tolist(), floors[chosen].tolist(), strict=True)
 
     def _try(self, group: Group, guess: int, played: Played, bound: int) -> int:
-        """Like `_cost`, with the guess given. Cheap floors are replaced by dearer ones in turn."""
+        """Like `_cost`, with the guess given.
+
+        The sum starts from the cheapest floor for each part. Better floors replace those, and
+        then true costs, until it reaches the bound.
+        """
         self._spend(30 * len(group))
         parts = self._split(group, guess)
-        fullest = _fullest_trees(self._win, len(group))
-        floors = [self._floors.get(part) or int(fullest[len(part)]) for part in parts]
+        floors = [self._floors.get(part) or self._least[len(part)] for part in parts]
         cost = len(group) + sum(floors)
-        played = (*played, self._name(guess))
-        for exact in (False, True):
-            for index, part in enumerate(parts):
-                if cost >= bound or len(part) <= 2:
-                    break
-                cost -= floors[index]
-                floors[index] = (
-                    self._cost(part, played, bound - cost) if exact else self._floor(part)
-                )
-                cost += floors[index]
+        parts = [part for part in parts if len(part) > 2]  # The others' floors are true costs.
+        for index, part in enumerate(parts):
+            if cost >= bound:
+                return cost
+            cost -= floors[index]
+            floors[index] = self._floor(part)
+            cost += floors[index]
+        for part, floor in zip(parts, floors, strict=False):
+            if cost >= bound:
+                break
+            cost += self._cost(part, (*played, self._name(guess)), bound - cost + floor) - floor
         return cost
 
 
 @lru_cache(maxsize=1024)
-def _fullest_trees(branches: int, largest: int) -> Numbers:
-    """The cost of each size of group up to `largest`, if every guess won and had all `branches`."""
+def _least_costs(branches: int, largest: int) -> Numbers:
+    """A floor for each size of group up to `largest`.
+
+    It is the cost if every guess finds one code, and splits the others into `branches` groups.
+    """
     sizes = np.arange(largest + 1, dtype=np.intp)
     costs = np.zeros_like(sizes)
     found = 0

@@ -7,9 +7,9 @@ import pytest
 from mastermind.game import Game, Kind
 from mastermind.rules import Rules, score
 from mastermind.solver import best_guess
+from tests.mastermind.brute_force import all_codes, fitting, total_guesses
 from tests.mastermind.command import run
 from tests.mastermind.sitting import guessing, page_text, press, row
-from tests.mastermind.test_solver import all_codes, fitting, groups
 
 HARD = Kind(hard=True)
 BREAKS_2 = "that breaks reply 2. If it were the code, guess 2 would have got 4b,0w, not 1b,2w."
@@ -17,11 +17,11 @@ BREAKS_2 = "that breaks reply 2. If it were the code, guess 2 would have got 4b,
 
 def test_a_guess_is_taken_if_and_only_if_it_could_be_the_code():
     kind, random = Kind(Rules(3, 4), hard=True), Random(1)
-    for code in all_codes(kind.rules)[::7]:
+    for code in all_codes(*kind.rules)[::7]:
         game = Game(kind, code)
         while not game.over:
-            possible = fitting(kind.rules, game.turns)
-            for guess in set(all_codes(kind.rules)) - set(possible):
+            possible = fitting(all_codes(*kind.rules), game.turns)
+            for guess in set(all_codes(*kind.rules)) - set(possible):
                 with pytest.raises(ValueError, match="breaks reply"):
                     game.after_guess(guess)
             game = random.choice([game.after_guess(guess) for guess in possible])
@@ -40,16 +40,14 @@ def test_by_lines_a_refusal_stays_out_of_the_transcript():
     assert err == f"Hard mode: {BREAKS_2}\n"
 
 
-def test_the_solver_takes_the_published_least_number_of_guesses():
-    def total(codes, history):
-        guess = best_guess(history, hard=True)
-        assert guess in codes
-        split = groups(guess, codes).items()
-        return len(codes) + sum(
-            total(left, [*history, turn]) for turn, left in split if not turn.won
-        )
+@pytest.mark.parametrize(("colours", "total"), [(5, 2476), (6, 5660)])
+def test_the_solver_takes_the_least_number_of_guesses(colours, total):
+    def strategy(history):
+        guess = best_guess(history, colours=colours, hard=True)
+        assert fitting([guess], history)
+        return guess
 
-    assert total(all_codes(Rules()), []) == 5660
+    assert total_guesses(strategy, all_codes(4, colours)) == total
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules(5, 8), Rules(4, 10, False), Rules(6)], ids=str)
@@ -66,7 +64,7 @@ def test_the_computer_obeys_it_too():
     def could_all_win(options):
         lines = run(f"--solve --code AADD {options}")[1].splitlines()[:-1]
         turns = [score(line.split()[2], "AADD") for line in lines]
-        return all(turn.guess in fitting(Rules(), turns[:row]) for row, turn in enumerate(turns))
+        return all(fitting([turn.guess], turns[:row]) for row, turn in enumerate(turns))
 
     assert could_all_win("--hard") and not could_all_win("")
 

@@ -1,8 +1,5 @@
 """The review, against a brute force that shares no code with the solver."""
 
-from collections import Counter, defaultdict
-from functools import cache
-from itertools import product
 from random import Random
 
 import pytest
@@ -10,56 +7,18 @@ import pytest
 from mastermind.game import Kind
 from mastermind.rules import Rules
 from mastermind.solver import Contradiction, Position, best_guess, review
+from tests.mastermind.brute_force import all_codes, groups, optimum, played, reply, total_guesses
 from tests.mastermind.sitting import guessing, page_text
-
-
-@cache
-def reply(guess, code):
-    black = sum(ours == theirs for ours, theirs in zip(guess, code, strict=True))
-    return black, (Counter(guess) & Counter(code)).total() - black
-
-
-def played(guesses, code):
-    return [(guess, *reply(guess, code)) for guess in guesses]
-
-
-@cache
-def every(length, colours):
-    return tuple(map("".join, product("ABCDEFGHIJ"[:colours], repeat=length)))
-
-
-def groups(guess, codes):
-    """The codes that give each reply, other than a win."""
-    found = defaultdict(tuple)
-    for code in codes:
-        if code != guess:
-            found[reply(guess, code)] += (code,)
-    return found
-
-
-@cache
-def least(codes, pool):
-    """The fewest guesses for all of `codes`, by trying every guess. Hard mode has no `pool`."""
-    if len(codes) <= 2:
-        return 2 * len(codes) - 1
-    splits = {frozenset(groups(guess, codes).values()) for guess in every(*pool) or codes} - {
-        frozenset([codes])
-    }
-    return len(codes) + min(sum(least(group, pool) for group in split) for split in splits)
 
 
 def by_solver(guess, codes, history, *size):
     """The guesses for all of `codes`, if `best_guess` makes all but the first."""
-    total = len(codes)
-    for pegs, group in groups(guess, codes).items():
-        later = [*history, (guess, *pegs)]
-        total += by_solver(best_guess(later, *size), group, later, *size)
-    return total
+    return total_guesses(lambda turns: best_guess(turns, *size), codes, history, guess)
 
 
 def steps(history, size, **options):
     """Each item, with the turns before it and the codes before and after."""
-    codes = every(*size)
+    codes = all_codes(*size)
     for row, item in enumerate(review(history, *size, **options)):
         guess, *pegs = history[row]
         left = tuple(code for code in codes if reply(guess, code) == tuple(pegs))
@@ -73,23 +32,23 @@ def steps(history, size, **options):
 
 
 def random_game(random, size, guesses):
-    code = random.choice(every(*size))
-    return played([*random.choices(every(*size), k=guesses), code], code)
+    code = random.choice(all_codes(*size))
+    return played([*random.choices(all_codes(*size), k=guesses), code], code)
 
 
 @pytest.mark.parametrize("hard", [False, True])
 @pytest.mark.parametrize("size", [(2, 5), (3, 3), (4, 2)])
 def test_a_small_game_agrees_with_trying_everything(size, hard):
-    random, pool = Random(1), (1, 0) if hard else size
+    random = Random(1)
     for _ in range(12):
         for item, _, codes, left in steps(random_game(random, size, 3), size, hard=hard):
             cost = len(codes) + sum(
-                least(each, pool) for each in groups(item.guess, codes).values()
+                optimum(each, size, hard) for each in groups(item.guess, codes).values()
             )
-            rest = 0 if left == (item.guess,) else least(left, pool) / len(left)
+            rest = 0 if left == (item.guess,) else optimum(left, size, hard) / len(left)
             assert item.exact
             assert item.expected == pytest.approx(cost / len(codes))
-            assert item.best_expected == pytest.approx(least(codes, pool) / len(codes))
+            assert item.best_expected == pytest.approx(optimum(codes, size, hard) / len(codes))
             assert item.luck == pytest.approx(item.expected - 1 - rest)
             assert item.best in codes or not hard
 
@@ -112,7 +71,7 @@ def test_the_classic_game_agrees_with_playing_the_solver_against_every_code(gues
 
 
 def test_luck_is_nothing_on_average_and_with_the_costs_adds_up_to_the_game():
-    lucks = [review(played(["AAB"], code), 3, 3)[0].luck for code in every(3, 3)]
+    lucks = [review(played(["AAB"], code), 3, 3)[0].luck for code in all_codes(3, 3)]
     assert sum(lucks) == pytest.approx(0, abs=1e-9) and max(lucks) > 1
     items = review(played(["AABB", "CCDD", "EEFF", "FACE"], "FACE"))
     ours = sum(item.expected - item.best_expected - item.luck for item in items)

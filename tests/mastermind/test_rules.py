@@ -1,4 +1,3 @@
-from itertools import product
 from random import Random
 
 import pytest
@@ -7,16 +6,7 @@ from hypothesis import strategies as st
 
 from mastermind.rules import Rules, counted, score
 from mastermind.solver.codes import decode, encode, every_code, replies, reply_byte
-
-
-def by_crossing_out(guess, code):
-    """The reply, worked out as a person does it."""
-    misses = [(ours, theirs) for ours, theirs in zip(guess, code, strict=True) if ours != theirs]
-    unused = [theirs for _, theirs in misses]
-    for ours, _ in misses:
-        if ours in unused:
-            unused.remove(ours)
-    return len(code) - len(misses), len(misses) - len(unused)
+from tests.mastermind.brute_force import all_codes, reply
 
 
 @st.composite
@@ -27,7 +17,7 @@ def pairs(draw):
 
 
 @pytest.mark.parametrize(
-    ("guess", "code", "reply"),
+    ("guess", "code", "pegs"),
     [
         ("AAAA", "ADEB", "1b,0w"),
         ("BCDE", "ADEB", "0b,3w"),
@@ -39,26 +29,26 @@ def pairs(draw):
         ("A", "B", "0b,0w"),
     ],
 )
-def test_known_replies(guess, code, reply):
-    assert score(guess, code).reply == reply
+def test_known_replies(guess, code, pegs):
+    assert score(guess, code).reply == pegs
 
 
 @given(pairs())
 def test_scoring_matches_crossing_out(pair):
-    assert score(*pair)[1:] == by_crossing_out(*pair) == score(*reversed(pair))[1:]
+    assert score(*pair)[1:] == reply(*pair) == score(*reversed(pair))[1:]
 
 
 @given(pairs())
 def test_arrays_score_like_strings(pair):
     rules = Rules(len(pair[0]), 10)
     table = replies(rules, *(encode(rules, code) for code in pair))
-    assert table.tolist() == [[reply_byte(*by_crossing_out(*pair))]]
+    assert table.tolist() == [[reply_byte(*reply(*pair))]]
 
 
 def test_every_pair_of_a_small_game_in_bulk():
     rules = Rules(4, 4)
-    codes = ["".join(code) for code in product("ABCD", repeat=4)]
-    expected = [[reply_byte(*by_crossing_out(guess, code)) for guess in codes] for code in codes]
+    codes = all_codes(4, 4)
+    expected = [[reply_byte(*reply(guess, code)) for guess in codes] for code in codes]
     assert replies(rules, every_code(rules), every_code(rules)).tolist() == expected
 
 
@@ -73,8 +63,7 @@ def test_each_reply_has_a_byte_of_its_own():
     "rules", [Rules(1, 2), Rules(3, 4), Rules(3, 5, False), Rules(4, 4, False)]
 )
 def test_every_code_lists_each_once_in_order(rules):
-    codes = ["".join(code) for code in product(rules.letters, repeat=rules.length)]
-    codes = [code for code in codes if rules.repeats or len(set(code)) == len(code)]
+    codes = list(all_codes(*rules))
     assert len(codes) == rules.size
     assert [decode(rules, every_code(rules), index) for index in range(rules.size)] == codes
     assert every_code(rules).T.tolist() == [encode(rules, code)[:, 0].tolist() for code in codes]

@@ -199,8 +199,8 @@ def test_a_small_screen_is_playable():
 
 
 def test_the_computer_breaks_a_given_code():
-    with play("3 --solve --code HGA --colours 8 --no-repeats") as game:
-        game.expect("I found HGA in")
+    with play("3 --solve --code DEF --colours 8 --no-repeats") as game:
+        game.expect("I found DEF in 2 guesses")
 
 
 def test_a_conflict_is_shown_and_corrected():

@@ -1,8 +1,3 @@
-import subprocess
-import sys
-from collections import defaultdict
-from functools import cache
-from itertools import product
 from random import Random
 
 import numpy as np
@@ -11,39 +6,30 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mastermind.rules import Rules, Turn, score
-from mastermind.solver import Contradiction, Position, best_guess, book, tournament
-from mastermind.solver.codes import encode, every_code, group_sizes, replies, spread
+from mastermind.solver import Contradiction, Position, best_guess, book, make_books, tournament
+from mastermind.solver.codes import (
+    count_replies,
+    encode,
+    every_code,
+    group_sizes,
+    replies,
+    reply_bits,
+    spread,
+)
 from mastermind.solver.hint import hint
 from mastermind.solver.search import EVERY_GUESS, Search
-from tests.mastermind.command import ROOT
-
-
-@cache
-def all_codes(rules):
-    codes = map("".join, product(rules.letters, repeat=rules.length))
-    return tuple(code for code in codes if rules.repeats or len(set(code)) == len(code))
-
-
-def groups(guess, codes):
-    found = defaultdict(list)
-    for code in codes:
-        found[score(guess, code)].append(code)
-    return found
+from tests.mastermind import brute_force
+from tests.mastermind.brute_force import all_codes, groups, optimum, played
 
 
 def fitting(rules, history):
-    return [c for c in all_codes(rules) if all(score(t.guess, c) == t for t in history)]
+    return brute_force.fitting(all_codes(*rules), history)
 
 
-def total_guesses(rules, codes, history=(), guess=None):
-    """Plays `best_guess` against each of `codes`."""
-    guess = guess or best_guess(history, rules.length, rules.colours, rules.repeats)
-    assert len(history) < 10
-    return len(codes) + sum(
-        total_guesses(rules, group, (*history, turn))
-        for turn, group in groups(guess, codes).items()
-        if not turn.won
-    )
+def total_guesses(rules, history=(), guess=None):
+    """Plays `best_guess` against each code that fits `history`."""
+    codes = fitting(rules, history)
+    return brute_force.total_guesses(lambda turns: best_guess(turns, *rules), codes, history, guess)
 
 
 @pytest.mark.parametrize(
@@ -52,6 +38,7 @@ def total_guesses(rules, codes, history=(), guess=None):
         (Rules(1), 21),
         (Rules(2), 132),
         (Rules(3), 854),
+        (Rules(4, 5), 2463),
         (Rules(4), 5625),
         (Rules(4, repeats=False), 1446),
         (Rules(5), 36732),
@@ -62,7 +49,7 @@ def total_guesses(rules, codes, history=(), guess=None):
     ids=str,
 )
 def test_total_over_every_code(rules, total):
-    assert total_guesses(rules, all_codes(rules)) == total
+    assert total_guesses(rules) == total
 
 
 @pytest.mark.parametrize(
@@ -70,7 +57,7 @@ def test_total_over_every_code(rules, total):
     [("FCFA", 5625), ("BDAC", 5673), ("EBEB", 5702), ("CCAC", 5791), ("DDDD", 6318)],
 )
 def test_play_is_optimal_after_any_first_guess(opening, total):
-    assert total_guesses(Rules(), all_codes(Rules()), guess=opening) == total
+    assert total_guesses(Rules(), guess=opening) == total
 
 
 def test_super_mastermind_has_a_stored_guess_for_every_large_group():
@@ -82,71 +69,58 @@ def test_super_mastermind_has_a_stored_guess_for_every_large_group():
         outcomes = position.outcomes(book.look_up(rules, False, position.turns))
         pending += [outcome for outcome in outcomes if outcome.count >= 13]
     assert book.total(rules, False, "HGFHE") == 178_463
-    history = [Turn("HGFHE", 2, 2)]
-    assert total_guesses(rules, fitting(rules, history), history) == pytest.approx(1472, abs=3)
+    assert total_guesses(rules, [("HGFHE", 2, 2)]) == pytest.approx(1472, abs=3)
 
 
 def test_a_tournament_finds_the_optimum_of_a_small_game():
     rules = Rules(3, 4)
     cost, stored = tournament.strategy(Position.of(rules), "AAB", 5)
-    assert cost == 64 + sum(
-        optimum(rules, tuple(group))
-        for turn, group in groups("AAB", all_codes(rules)).items()
-        if not turn.won
-    )
+    split = groups("AAB", all_codes(*rules)).values()
+    assert cost == 64 + sum(optimum(group, rules) for group in split)
     assert all(len(fitting(rules, turns)) >= 5 for turns in stored) and len(stored) > 5
 
 
-def test_the_stored_strategies_come_from_the_search(tmp_path):
-    names = ["2x6", "3x6", "4x6", "4x6-hard", "4x6-no-repeats"]
-    command = [sys.executable, "-m", "mastermind.solver.make_books", *names, "--into", tmp_path]
-    subprocess.run(command, check=True, capture_output=True, cwd=ROOT)
-    for name in names:
-        assert (tmp_path / f"{name}.txt").read_text() == (book.FOLDER / f"{name}.txt").read_text()
-
-
-@cache
-def optimum(rules, codes):
-    """The least total, by trying everything: no bounds and no symmetry."""
-    if len(codes) == 1:
-        return 1
-    splits = (groups(guess, codes) for guess in all_codes(rules))
-    return len(codes) + min(
-        sum(optimum(rules, tuple(group)) for turn, group in split.items() if not turn.won)
-        for split in splits
-        if len(split) > 1
-    )
+@pytest.mark.parametrize("name", ["2x6", "3x6", "4x6", "4x6-hard", "4x6-no-repeats"])
+def test_the_stored_strategies_come_from_the_search(name, tmp_path):
+    make_books.main([name, "--into", str(tmp_path)])
+    assert (tmp_path / f"{name}.txt").read_text() == (book.FOLDER / f"{name}.txt").read_text()
 
 
 @pytest.mark.parametrize(
     "rules", [Rules(2, 5), Rules(3, 3), Rules(5, 2), Rules(3, 4, False)], ids=str
 )
 def test_the_search_agrees_with_brute_force(rules):
-    codes = all_codes(rules)
-    turns = [turn for guess in codes[::4] for turn in groups(guess, codes)]
+    codes = all_codes(*rules)
+    turns = {score(guess, code) for guess in codes[::4] for code in codes}
     for history in [[], *([turn] for turn in turns)]:
-        played = tuple(turn.guess for turn in history)
-        search = Search(rules, every_code(rules), Position.of(rules, history).codes, played)
+        position = Position.of(rules, history)
+        search = Search(rules, every_code(rules), position.codes, position.played)
         search.run([EVERY_GUESS])
-        assert search.cost == optimum(rules, tuple(fitting(rules, history)))
+        assert search.cost == optimum(fitting(rules, history), rules)
 
 
-def test_hints_after_random_guesses_are_within_a_thousandth_of_optimal():
+@pytest.mark.parametrize("rules", [Rules(4), Rules(5), Rules(12, 3)], ids=str)
+def test_replies_as_bits_are_counted_rightly(rules):
+    table = replies(rules, spread(every_code(rules), 200), spread(every_code(rules), 90))
+    assert count_replies(reply_bits(rules, table)).tolist() == [len(set(row)) for row in table.T]
+
+
+def test_classic_hints_after_random_guesses_are_optimal():
     rules, random = Rules(), Random(3)
-    ours = least = 0
     for _ in range(25):
         code = rules.random_code(random)
         history = [score(rules.random_code(random), code) for _ in range(2)]
-        search = Search(
-            rules,
-            every_code(rules),
-            Position.of(rules, history).codes,
-            tuple(turn.guess for turn in history),
-        )
+        position = Position.of(rules, history)
+        search = Search(rules, every_code(rules), position.codes, position.played)
         search.run([EVERY_GUESS])
-        least += search.cost
-        ours += total_guesses(rules, fitting(rules, history), history)
-    assert least <= ours <= least * 1.001
+        assert total_guesses(rules, history) == search.cost
+
+
+@pytest.mark.parametrize(
+    ("guesses", "code", "least"), [("AAAA BBBB", "ABCD", 697), ("ABCD BCDA", "ADEE", 427)]
+)
+def test_classic_hints_are_optimal_where_that_takes_the_longest_search(guesses, code, least):
+    assert total_guesses(Rules(), played(guesses.split(), code)) == least
 
 
 @pytest.mark.parametrize(
@@ -178,7 +152,7 @@ def test_a_raced_guess_tells_nearly_as_much_as_the_best_of_thousands(opening):
 
 
 SMALL = Rules(3, 4)
-small_codes = st.sampled_from(all_codes(SMALL))
+small_codes = st.sampled_from(all_codes(*SMALL))
 
 
 @settings(max_examples=150)
@@ -225,9 +199,10 @@ def test_odd_histories():
 
 def test_every_hint_tells_the_truth():
     rules, reasons = Rules(), set()
-    for turn, codes in groups("AABC", all_codes(rules)).items():
-        for later, left in groups("DDEA", codes).items():
-            guess, reason = hint(Position.of(rules, [turn, later]), last=False)
+    for first, codes in groups("AABC", all_codes()).items():
+        for second, left in groups("DDEA", codes).items():
+            turns = [Turn("AABC", *first), Turn("DDEA", *second)]
+            guess, reason = hint(Position.of(rules, turns), last=False)
             assert ("cannot be the code, but" in reason) == (guess not in left)
             split = groups(guess, left).values()
             if "at most" in reason:
