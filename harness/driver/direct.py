@@ -15,7 +15,7 @@ from typing import NoReturn
 
 from harness.driver import machine, objects, procfs, sysv
 from harness.driver.clock import wait_until
-from harness.driver.host import PLAIN_ENVIRONMENT, Child, Host, limits
+from harness.driver.host import PLAIN_ENVIRONMENT, Child, Host, limits, standard_input
 from harness.driver.machine import MachineError
 from harness.driver.procfs import Process
 from harness.driver.rights import User, adopt_orphans, when_orphaned
@@ -70,17 +70,22 @@ class Direct(Host):
             self._undo = undo.pop_all()
 
     def start(
-        self, argv: Sequence[str], environment: Mapping[str, str], passed: Sequence[int] = ()
+        self,
+        argv: Sequence[str],
+        environment: Mapping[str, str],
+        passed: Sequence[int] = (),
+        typed: str = "",
     ) -> Child:
         usual = PLAIN_ENVIRONMENT | {"HOME": str(self.folder)} if self._submission else os.environ
         environment = {**usual, **environment, "GOLDCHASE_ROOM": self._name}
-        with uninterrupted():
-            self._children.append(child := DirectChild(self._megabytes))
-            child.start(argv, environment, passed, self.folder, self.user)
+        self._children.append(child := DirectChild(self._megabytes))
+        with standard_input(typed) as stdin:
+            descriptors = [stdin.fileno(), child.log, child.log, *passed]
+            child.start(argv, environment, descriptors, self.folder, self.user)
         return child
 
-    def reach(self, path: Path) -> Path:
-        return path
+    def reach(self, path: str | Path) -> str:
+        return str(path)
 
     def process(self, pid: int) -> Process:
         return Process(pid, owner=self.user)
@@ -174,7 +179,7 @@ class DirectChild(Child):
         self,
         argv: Sequence[str],
         environment: Mapping[str, str],
-        passed: Sequence[int],
+        descriptors: Sequence[int],
         folder: Path,
         user: User | None,
     ) -> None:
@@ -186,8 +191,7 @@ class DirectChild(Child):
                 bounds = limits(self._megabytes)
                 self.pid = os.fork()
                 if self.pid == 0:
-                    descriptors = [self.log, self.log, *passed, writer]
-                    _become(argv, environment, descriptors, folder, user, bounds)
+                    _become(argv, environment, [*descriptors, writer], folder, user, bounds)
             finally:
                 os.close(writer)
             self.status, self.group_lives = None, True
@@ -227,18 +231,17 @@ def _become(
     user: User | None,
     bounds: Mapping[int, int],
 ) -> NoReturn:
-    """Run the program with these as its 1, 2 and so on. The last is for the reason if it fails."""
+    """Run the program with these as its 0, 1 and so on. The last is for the reason if it fails."""
     reasons = descriptors[-1]
     try:
         os.setsid()
-        wanted = [os.open(os.devnull, os.O_RDONLY), *descriptors]
         # A source may sit on another's target, so all are lifted out of the way first.
-        lifted = [fcntl.fcntl(source, fcntl.F_DUPFD, len(wanted)) for source in wanted]
+        lifted = [fcntl.fcntl(source, fcntl.F_DUPFD, len(descriptors)) for source in descriptors]
         for target, source in enumerate(lifted):
             os.dup2(source, target)
-        reasons = len(wanted) - 1
+        reasons = len(descriptors) - 1
         os.set_inheritable(reasons, False)
-        os.closerange(len(wanted), max(map(int, os.listdir("/dev/fd"))) + 1)
+        os.closerange(len(descriptors), max(map(int, os.listdir("/dev/fd"))) + 1)
         os.chdir(folder)
         for number in {*INTERRUPTS, signal.SIGPIPE, signal.SIGXFSZ}:
             signal.signal(number, signal.SIG_DFL)

@@ -15,6 +15,7 @@ from harness.spec.failure import Failure, Refusal
 from harness.spec.script import Script
 
 MAP_NAME = "mymap.txt"
+PLACEHOLDER = re.compile(r"{(\w+)}")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Game:
     keeps_apart: bool = False  # known to keep rooms apart, so checks may run side by side
     deals_by_pid: bool = False  # may seed a generator of its own from its pid
     map_names: tuple[str, ...] = (MAP_NAME,)
+    typed: str = ""  # answers to the questions that it asks on standard input
     own_map: bytes | None = None  # the map file that came with it
     beside: tuple[str, ...] = ()  # programs and data files that it expects in its folder
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -62,10 +64,13 @@ class Game:
 
     def argv(self, first: bool, values: Mapping[str, object]) -> list[str]:
         """The command with its placeholders filled in, less any word that this leaves empty."""
-        placeholder = re.compile("{(" + "|".join(values) + ")}")
         words = self.first if first else self.later
-        filled = [placeholder.sub(lambda found: str(values[found[1]]), word) for word in words]
-        return [new for old, new in zip(words, filled, strict=True) if new or not old]
+        return [new for word in words if (new := fill(word, values)) or not word]
+
+
+def fill(text: str, values: Mapping[str, object]) -> str:
+    """Replace each placeholder that has a value."""
+    return PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), text)
 
 
 def _split(command: str) -> tuple[str, ...]:

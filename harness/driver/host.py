@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from harness.driver.machine import FILE_MEGABYTES, MEGABYTE, STACK_MEGABYTES
 from harness.driver.procfs import Process
@@ -42,6 +43,16 @@ def limits(megabytes: int) -> dict[int, int]:
         tasks = Path("/proc/loadavg").read_bytes().split()[3].partition(b"/")[2]
         wanted[resource.RLIMIT_NPROC] = int(tasks) * 2 + SPARE_TASKS
     return wanted
+
+
+def standard_input(typed: str) -> BinaryIO:
+    """A file that gives this short text, and then ends."""
+    if not typed:
+        return open(os.devnull, "rb", buffering=0)
+    reader, writer = os.pipe()
+    with open(writer, "w") as pipe:
+        pipe.write(typed)
+    return open(reader, "rb", buffering=0)
 
 
 def _memory_file() -> int:
@@ -121,7 +132,10 @@ class Child(ABC):
 
 
 class Host(ABC):
-    """Some programs, a folder for them, and whatever they make. Closing it ends them all."""
+    """Some programs, a folder for them, and whatever they make. Closing it ends them all.
+
+    Whoever opens or closes one, or starts a program on it, must do so `uninterrupted`.
+    """
 
     folder: Path  # where the programs start, by the path that they use for it
     user: User | None  # whom they run as, if that is not the harness's own user
@@ -129,12 +143,16 @@ class Host(ABC):
 
     @abstractmethod
     def start(
-        self, argv: Sequence[str], environment: Mapping[str, str], passed: Sequence[int] = ()
+        self,
+        argv: Sequence[str],
+        environment: Mapping[str, str],
+        passed: Sequence[int] = (),
+        typed: str = "",
     ) -> Child:
-        """Start a program. The descriptors in `passed` become its 3, 4 and so on."""
+        """Start a program, with `passed` as its descriptors from 3 up, and `typed` as its input."""
 
     @abstractmethod
-    def reach(self, path: Path) -> Path:
+    def reach(self, path: str | Path) -> str:
         """The harness's path to a folder that the programs know by this one."""
 
     @abstractmethod
@@ -161,29 +179,24 @@ class Host(ABC):
 
 
 def put_file(host: Host, name: str, content: bytes | None, mode: int = 0o644) -> None:
-    """Write or remove a file in the host's folder, or with `../` in the one above.
+    """Write a file in the host's folder, or remove it if there is no content.
 
     It follows no link, since the game may have made one that leads to the grader's own files.
     """
-    top = host.folder.parent
-    *folders, leaf = Path(os.path.normpath(host.folder / name)).relative_to(top).parts
     with ExitStack() as opened:
 
-        def enter(path: str | Path, flags: int, within: int | None) -> int:
+        def enter(path: str, flags: int, within: int | None) -> int:
             descriptor = os.open(path, flags | os.O_NOFOLLOW, mode, dir_fd=within)
             opened.callback(os.close, descriptor)
-            if host.user:
-                os.fchown(descriptor, *host.user)
             return descriptor
 
-        place = enter(host.reach(top), os.O_DIRECTORY, None)
-        for folder in folders:
-            with suppress(FileExistsError):
-                os.mkdir(folder, dir_fd=place)
-            place = enter(folder, os.O_DIRECTORY, place)
+        above, own = os.path.split(host.folder)  # The game may change both of these.
+        folder = enter(own, os.O_DIRECTORY, enter(host.reach(above), os.O_DIRECTORY, None))
         with suppress(FileNotFoundError):
-            os.unlink(leaf, dir_fd=place)
+            os.unlink(name, dir_fd=folder)
         if content is not None:
-            made = enter(leaf, os.O_WRONLY | os.O_CREAT | os.O_EXCL, place)
+            made = enter(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, folder)
+            if host.user:
+                os.fchown(made, *host.user)
             with open(made, "wb", closefd=False) as file:
                 file.write(content)

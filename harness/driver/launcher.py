@@ -25,7 +25,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.driver import objects, procfs
-from harness.driver.host import PLAIN_ENVIRONMENT, Child, Host, limits
+from harness.driver.host import PLAIN_ENVIRONMENT, Child, Host, limits, standard_input
 from harness.driver.machine import SHM, MachineError, Shortage
 from harness.driver.procfs import Process
 from harness.driver.rights import User
@@ -81,36 +81,40 @@ class Sandboxed(Host):
         self._root = received[0]
         self._root_path = f"/proc/self/fd/{self._root}"
         os.set_inheritable(self._root, False)
-        self._proc = str(self.reach(Path("/proc")))
-        self._scratch = [str(self.reach(path)) for path in [QUEUES, *scratch]]
-        self._as_new = self._condition()
+        self._proc = self.reach("/proc")
+        self._scratch = [self.reach(path) for path in [QUEUES, *scratch]]
+        self._as_new = self._tidy()
 
     def start(
-        self, argv: Sequence[str], environment: Mapping[str, str], passed: Sequence[int] = ()
+        self,
+        argv: Sequence[str],
+        environment: Mapping[str, str],
+        passed: Sequence[int] = (),
+        typed: str = "",
     ) -> Child:
         environment = {**PLAIN_ENVIRONMENT, "HOME": str(self.folder), **environment}
         words = [*argv, *(f"{name}={value}" for name, value in environment.items())]
-        request = MESSAGE.pack(START, 0, len(argv), 0)
-        request += b"".join(os.fsencode(word) + b"\0" for word in words)
+        request = MESSAGE.pack(START, 0, len(argv), 0) + os.fsencode("\0".join(words)) + b"\0"
         self._children.append(child := SandboxedChild(self, self._megabytes))
-        with open(os.devnull, "rb", buffering=0) as nothing:
-            child.pid, error = self._ask(request, [nothing.fileno(), child.log, child.log, *passed])
+        with standard_input(typed) as stdin:
+            child.pid, error = self._ask(request, [stdin.fileno(), child.log, child.log, *passed])
         if error:
             kind = Shortage if error in (errno.EAGAIN, errno.ENOMEM) else MachineError
             raise kind(f"cannot run {argv[0]}: {os.strerror(error)}")
         return child
 
     def kill(self, pid: int, number: int) -> None:
-        self._ask(MESSAGE.pack(SIGNAL, pid, number, 0))
+        with uninterrupted():
+            self._ask(MESSAGE.pack(SIGNAL, pid, number, 0))
 
     def skip_pids(self, count: int) -> None:
         self._ask(MESSAGE.pack(SKIP, 0, count, 0))
 
     def _ask(self, request: bytes, descriptors: Sequence[int] = ()) -> tuple[int, int]:
-        with uninterrupted():
-            socket.send_fds(self._socket, [request], descriptors)
-            while not (answer := self._receive()):
-                pass
+        """The caller must be uninterrupted, or the answer might be taken for the next one's."""
+        socket.send_fds(self._socket, [request], descriptors)
+        while not (answer := self._receive()):
+            pass
         return answer
 
     def listen(self, seconds: float = 0) -> None:
@@ -131,18 +135,18 @@ class Sandboxed(Host):
                 child.note_end(os.waitstatus_to_exitcode(number), kilobytes / 1024)
         return None
 
-    def reach(self, path: Path) -> Path:
-        return Path(f"{self._root_path}{path}")
+    def reach(self, path: str | Path) -> str:
+        return f"{self._root_path}{path}"
 
     def process(self, pid: int) -> Process:
         return Process(pid, self._proc, self.user)
 
     def processes(self) -> list[Process]:
-        return [self.process(pid) for pid in sorted(procfs.pids(self._proc) - {LAUNCHER_PID})]
+        return list(map(self.process, sorted(procfs.pids(self._proc) - {LAUNCHER_PID})))
 
     def exists(self, thing: Object) -> bool:
         path = thing.name if thing.kind == "file" else PLACES[thing.kind] + thing.name.lstrip("/")
-        return os.path.lexists(f"{self._root_path}{path}")
+        return os.path.lexists(self.reach(path))
 
     def made(self, used: set[Object]) -> set[Object]:
         return set(filter(self.exists, used))
@@ -156,13 +160,7 @@ class Sandboxed(Host):
         try:
             with suppress(OSError):
                 _, system_v_objects = self._ask(MESSAGE.pack(CLEAR, 0, 0, 0))
-                # This also frees the queues at once. Left to Linux, they would go on counting
-                # against the user for a while.
-                for folder in self._scratch:
-                    for entry in list(os.scandir(folder)):
-                        if not entry.is_dir(follow_symlinks=False):
-                            os.unlink(entry)
-                is_as_new = not system_v_objects and self._condition() == self._as_new
+                is_as_new = self._tidy() == self._as_new and not system_v_objects
         finally:
             while self._children:
                 child = self._children.pop()
@@ -174,13 +172,21 @@ class Sandboxed(Host):
             else:
                 self.destroy()
 
-    def _condition(self) -> object:
-        """What a game may have changed for good: the folders, and the loopback's traffic counts.
+    def _tidy(self) -> object:
+        """Remove the files. Returns what else a game may have changed: folders and traffic counts.
 
-        A port that has carried traffic stays taken for a minute after its process has ended.
+        A port that has carried traffic stays taken for a minute after its process has ended. Queues
+        are among the files: left to Linux, they would go on counting against the user for a while.
         """
-        folders = [(os.stat(folder).st_mode, os.listdir(folder)) for folder in self._scratch]
-        return folders, self.process(LAUNCHER_PID).read("net/dev")
+        folders = []
+        for folder in self._scratch:
+            for entry in list(os.scandir(folder)):
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                else:
+                    os.unlink(entry)
+        modes = [os.stat(folder).st_mode for folder in self._scratch]
+        return folders, modes, self.process(LAUNCHER_PID).read("net/dev")
 
     def destroy(self) -> None:
         self._socket.close()

@@ -20,13 +20,13 @@ NOUNS = {"shm": "shared memory", "sem": "semaphore", "mq": "message queue", "fil
 ABSENT = (posix_ipc.Error, OSError, ValueError, AttributeError)
 
 
-def normal(thing: Object, shm: Path, folder: Path) -> Object:
+def normal(thing: Object, shm: str, folder: Path) -> Object:
     """One spelling for each object, however it was learnt of, given the game's two folders."""
     if thing.kind != "file":
         return Object(thing.kind, "/" + thing.name.lstrip("/"))
     path = folder / thing.name
     if path.parent == SHM:
-        return _listed_as(path.name, (shm / path.name).is_fifo())
+        return _listed_as(path.name, Path(shm, path.name).is_fifo())
     return Object("file", str(path))
 
 
@@ -36,7 +36,7 @@ def _listed_as(name: str, is_fifo: bool) -> Object:
     return Object("sem", "/" + name[4:]) if name.startswith("sem.") else Object("shm", "/" + name)
 
 
-def listed(shm: Path = SHM) -> dict[int, Object]:
+def listed(shm: str | Path = SHM) -> dict[int, Object]:
     """The objects in this /dev/shm, by inode. Empty where there is no such folder."""
     found = {}
     with suppress(FileNotFoundError), os.scandir(shm) as entries:
@@ -48,7 +48,7 @@ def listed(shm: Path = SHM) -> dict[int, Object]:
     return found
 
 
-def in_use(process: Process, shm: Path = SHM) -> set[Object]:
+def in_use(process: Process, shm: str) -> set[Object]:
     """What a process has open or mapped, as far as /proc tells."""
     # Names would not do for mappings: a semaphore's maker maps it under a temporary one.
     inodes: set[int | None] = {*process.mapped(f"{SHM}/")}

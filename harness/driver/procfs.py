@@ -6,7 +6,6 @@ import platform
 import signal
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from harness.driver.rights import User, acting_as
@@ -62,8 +61,7 @@ class Thread(NamedTuple):
         return self.state in "RD"
 
 
-@dataclass(frozen=True)
-class Process:
+class Process(NamedTuple):
     pid: int
     proc: str = "/proc"  # A sandbox has its own, and its own pids.
     owner: User | None = None  # if that is not the harness's own user
@@ -109,7 +107,7 @@ class Process:
         return int(pages[0]) * mmap.PAGESIZE / (1 << 20) if pages else 0
 
     def user(self) -> int | None:
-        uids = _field(self.read("status"), b"Uid").split()
+        uids = _field(self.read("status"), b"\nUid:\t").split()
         return int(uids[0]) if uids else None
 
     def inherited(self, variable: str, value: str) -> bool:
@@ -135,16 +133,12 @@ class Process:
 
     def threads(self) -> list[Thread]:
         """Those that have not ended."""
-        statuses = {self.pid: self.read("status")}
-        if b"\nThreads:\t1\n" not in statuses[self.pid]:
-            statuses = {int(each): self.read(f"task/{each}/status") for each in self._list("task")}
-        threads = []
-        for thread_id, status in statuses.items():
-            if (state := _field(status, b"State")[:1]) not in (b"", b"Z", b"X"):
-                naps = int(_field(status, b"voluntary_ctxt_switches") or 0)
-                takes_alarms = bool(int(_field(status, b"SigCgt") or "0", 16) & ALARM_BIT)
-                threads.append(Thread(thread_id, state.decode(), naps, takes_alarms))
-        return threads
+        status = self.read("status")
+        if b"\nThreads:\t1\n" in status:
+            threads = [_thread(self.pid, status)]
+        else:
+            threads = [_thread(int(n), self.read(f"task/{n}/status")) for n in self._list("task")]
+        return [thread for thread in threads if thread.state not in ("", "Z", "X")]
 
     def waits_without_limit(self, thread: Thread) -> bool:
         """Whether this sleeping thread's system call is sure to have no time limit."""
@@ -170,13 +164,22 @@ def _read_file(path: str) -> bytes:
         os.close(file)
 
 
-def _field(status: bytes, name: bytes) -> bytes:
-    return status.partition(b"\n%s:\t" % name)[2].partition(b"\n")[0]
+def _thread(thread_id: int, status: bytes) -> Thread:
+    return Thread(
+        thread_id,
+        _field(status, b"\nState:\t")[:1].decode(),
+        int(_field(status, b"\nvoluntary_ctxt_switches:\t") or 0),
+        bool(int(_field(status, b"\nSigCgt:\t") or "0", 16) & ALARM_BIT),
+    )
+
+
+def _field(status: bytes, heading: bytes) -> bytes:
+    return status.partition(heading)[2].partition(b"\n")[0]
 
 
 def pids(proc: str = "/proc") -> set[int]:
     try:
-        return {int(name) for name in os.listdir(proc) if name.isdigit()}
+        return set(map(int, filter(str.isdigit, os.listdir(proc))))
     except FileNotFoundError:
         return set()
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness.driver import objects
 from harness.driver.direct import Direct
-from harness.driver.game import MAP_NAME, Game, Settings
+from harness.driver.game import MAP_NAME, Game, Settings, fill
 from harness.driver.host import FIRST_PASSED_FD, Host, put_file
 from harness.driver.link import Link
 from harness.driver.machine import SHM, Shortage
@@ -51,7 +51,7 @@ class Room:
             for path in map(Path, self._game.beside):
                 put_file(host, path.name, path.read_bytes(), path.stat().st_mode & 0o777)
         values = {
-            "map": host.folder / MAP_NAME,
+            "map": f"{host.folder}/{MAP_NAME}",
             "player": number,
             "index": number - 1,
             "seed": self._seed,
@@ -64,7 +64,8 @@ class Room:
             "GOLDCHASE_EVENTS": str(FIRST_PASSED_FD + 2),
             "GOLDCHASE_SEED": str(self._seed + len(self.links)),
         }
-        start = partial(host.start, self._game.argv(first, values), environment)
+        argv, typed = self._game.argv(first, values), fill(self._game.typed, values)
+        start = partial(host.start, argv, environment, typed=typed)
         with uninterrupted():
             self.links.append(Link(start, f"Player {number}", self._watch.look_round))
         return self.links[-1]

@@ -60,7 +60,7 @@ def run(
                 host = confinement.for_tool(program, folder, readable, megabytes)
             else:
                 host = Direct("t" + secrets.token_hex(6), megabytes, confinement, folder)
-        child = host.start([str(program), *argv[1:]], environment)
+            child = host.start([str(program), *argv[1:]], environment)
         stopwatch = Stopwatch()
         while not child.wait(LONGEST_LAP):
             stopwatch.lap(processes := host.processes())

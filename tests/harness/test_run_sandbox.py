@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import posix_ipc
@@ -280,13 +280,14 @@ def test_the_graders_files_are_hidden_even_among_the_systems(
     assert say(open_room(shell(confinement, script))) == "library"
 
 
-def test_the_map_is_not_written_through_a_link_that_the_game_made(toolchain, tmp_path, open_room):
+@pytest.mark.parametrize(
+    "script", ["ln -s {theirs}/mymap.txt .", "cd ..; mv play old; ln -s {theirs} play"]
+)
+def test_the_map_is_not_written_through_a_link_that_the_game_made(tmp_path, open_room, script):
     (tmp_path / "mymap.txt").write_text("the grader's")
-    script = f"ln -s {tmp_path}/mymap.txt .; ln -s {tmp_path} maps"
-    names = ("mymap.txt", "maps/mymap.txt")
-    room = open_room(shell(toolchain.confinement, script, map_names=names))
+    room = open_room(shell(NoSandbox(), script.format(theirs=tmp_path)))
     say(room)
-    with pytest.raises(OSError):
+    with suppress(NotADirectoryError):
         room.write_map(b"1\n  \n")
     assert (tmp_path / "mymap.txt").read_text() == "the grader's"
 
