@@ -3,6 +3,7 @@
 import argparse
 import os
 import shlex
+import sys
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -22,6 +23,7 @@ from harness.report import output, show, terminal
 from harness.report.files import FORMATS
 from harness.spec import mapfile
 from harness.spec.failure import Refusal
+from harness.spec.text import printable
 
 
 def run(argv: Sequence[str]) -> int:
@@ -97,14 +99,16 @@ def _sources(arguments: argparse.Namespace) -> list[Source]:
     for path in paths:
         if not os.path.exists(path):
             raise Refusal(f"--source: there is no folder {path}")
-    # One student may hand in several stages of the game, so one such folder among many is graded.
-    if paths and all(games_within(Path(path)) for path in paths):
-        one, other, *_ = games_within(Path(paths[0]))
+    crowded = {path: games for path in paths if (games := games_within(Path(path)))}
+    for path, (one, other, *_) in crowded.items():
         pattern = f"{shlex.quote(str(one.parent))}/*{one.suffix if one.is_file() else ''}"
-        raise Refusal(
-            f"--source: {paths[0]} holds several games, such as {one.name} and {other.name}; "
-            f"grade them all with --source {pattern}, or name just one"
-        )
+        problem = f"{path} holds several games, such as {one.name} and {other.name}"
+        advice = f"grade them all with --source {pattern}"
+        if len(crowded) == len(paths):
+            raise Refusal(f"--source: {problem}; {advice}, or name just one")
+        # Among ordinary folders, this is likely to be one student with several stages of the game.
+        note = f"{problem}, and only one is graded. If they are different students', {advice}"
+        print(printable(note), file=sys.stderr)
     return [
         Source(path.rstrip("/") or path, path, options.repeat(arguments, ["--source", path]))
         for path in paths
