@@ -45,29 +45,31 @@ def step(direction: Direction, game: Game, seat: int) -> Outcome:
     if game.board[square] & WALL:
         return Outcome(state)
     state = state.with_square(seat, square)
+    notices: Sequence[Notice] = ()
     if game.board[square] & FOOL:
         state = state.with_status(fools=status.fools - 1)
-        return Outcome(state, tell(status.who(seat), "Fool's gold! Keep looking."))
-    stealing = status.match or game.setup.options.steal
+        notices = tell(status.who(seat), "Fool's gold! Keep looking.")
+    can_steal = status.match or game.setup.options.steal
     if square == status.gold:
+        state = state.with_status(gold=NOWHERE, carrier=seat)
         notices = tell(
             status.who(seat),
             own="You found the real gold! Now get out by an exit.",
-            others="{who} has the real gold! Catch them." if stealing else "",
+            others="{who} has the real gold! Catch them." if can_steal else "",
         )
-        return Outcome(state.with_status(gold=NOWHERE, carrier=seat), notices)
-    # In a match, two who meet head on cannot slip through each other, whoever steps first.
-    touched = (start, square) if status.match else (square,)
-    carried_at = NOWHERE if status.carrier in (NOBODY, seat) else state.squares[status.carrier]
-    if stealing and carried_at in touched:
-        notices = tell(
-            status.who(seat),
-            own="You stole the real gold from {whom}! Run for an exit.",
-            others="{who} stole the real gold from {whom}!",
-            whom=status.who(status.carrier),
-        )
-        return Outcome(state.with_status(carrier=seat), notices)
-    return Outcome(state)
+    elif can_steal and status.carrier not in (NOBODY, seat):
+        carried_at = state.squares[status.carrier]
+        # In a match, stepping off the carrier's square steals too. Otherwise two who meet head on
+        # would pass through each other whenever the carrier happened to step first.
+        if carried_at == square or (status.match and carried_at == start):
+            state = state.with_status(carrier=seat)
+            notices = tell(
+                status.who(seat),
+                own="You stole the real gold from {whom}! Run for an exit.",
+                others="{who} stole the real gold from {whom}!",
+                whom=status.who(status.carrier),
+            )
+    return Outcome(state, notices)
 
 
 def _win(state: State, seat: int) -> Outcome:

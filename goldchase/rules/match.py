@@ -115,12 +115,12 @@ def move(direction: Direction, game: Game, seat: int) -> Outcome:
     taken_at = due if game.now - due <= _LATENESS else game.now
     next_step = taken_at + (CARRIER_STEP if after.carrier == seat else STEP)
     state = outcome.state.with_next_step(seat, next_step)
-    if after.fools != before.fools:
-        return _give_clue(game, state, seat)
     if after.gold != before.gold:
         state = _note_find(state, seat)
     elif after.carrier != before.carrier:
         state = _note_steal(state, seat, before.carrier, game.now)
+    elif after.fools != before.fools:
+        return _give_clue(game, state, seat)
     return Outcome(state, outcome.notices)
 
 

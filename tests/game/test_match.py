@@ -128,6 +128,15 @@ def test_a_carrier_cannot_slip_through_a_chaser_who_is_moving(keeps_going, carri
     assert script.status.carrier == carrier
 
 
+def test_fools_gold_behind_the_carrier_does_not_save_them():
+    script = chase(10, 11)
+    script.arrange(10, 11, fools=1)
+    script.move(1, RIGHT)
+    script.board[10] = FOOL
+    assert "You stole" in script.move(2, LEFT)[0].text
+    assert (script.status.carrier, script.status.fools, script.status.seats[1].steals) == (1, 0, 1)
+
+
 def test_everyone_learns_who_has_the_real_gold():
     script = playing(players=3)
     script.take_gold(2)
