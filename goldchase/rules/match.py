@@ -147,6 +147,7 @@ def leave(game: Game, seat: int) -> Outcome:
     outcome = base.leave(game, seat)
     state = outcome.state
     if leaver.wins or leaver.finds or leaver.steals:
+        leaver = leaver._replace(clue=None)  # Every Map may see who is absent.
         absent = sorted((leaver, *match.absent), key=lambda occupant: -occupant.wins)
         state = _with_match(state, absent=tuple(absent[:_REMEMBERED]))
     if state.status.gold != game.state.status.gold:  # Everyone saw where it fell.

@@ -232,6 +232,14 @@ def test_coming_back_under_the_same_name_keeps_the_wins_until_the_next_match():
     assert wins(script) == [0] * 4
 
 
+def test_a_leaver_takes_their_clues_with_them():
+    script = playing("caverns")
+    script.win(1), script.wait(match.RESULT), script.take_fools_gold(1)
+    assert script.status.seats[0].clue
+    script.leave(1)
+    assert [(absent.wins, absent.clue) for absent in script.status.match.absent] == [(1, None)]
+
+
 def test_dropped_gold_is_known_to_everyone():
     script = chase(10, 30)
     script.leave(1)
