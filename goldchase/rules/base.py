@@ -5,7 +5,17 @@ from collections.abc import Callable, Sequence
 from goldchase.board import FOOL, NOWHERE, WALL, Direction, neighbour
 from goldchase.records import Record
 from goldchase.rules.deal import Deal, Dealer
-from goldchase.state import EVERYONE, NOBODY, Notice, Occupant, Setup, State, Who, replaced
+from goldchase.state import (
+    EVERYONE,
+    NOBODY,
+    SPECTATOR,
+    Notice,
+    Occupant,
+    Setup,
+    State,
+    Who,
+    replaced,
+)
 
 
 class Game(Record):
@@ -55,7 +65,8 @@ def step(direction: Direction, game: Game, seat: int) -> Outcome:
         notices = tell(
             status.who(seat),
             own="You found the real gold! Now get out by an exit.",
-            others="{who} has the real gold! Catch them." if can_steal else "",
+            others="{who} has the real gold!" if can_steal else "",
+            advice="Catch them.",
         )
     elif can_steal and status.carrier not in (NOBODY, seat):
         carried_at = state.squares[status.carrier]
@@ -109,8 +120,16 @@ def leave(game: Game, seat: int) -> Outcome:
     return Outcome(state, tell(leaver, others="{who} left and dropped the real gold!"))
 
 
-def tell(who: Who, own: str = "", others: str = "", whom: Who | None = None) -> list[Notice]:
-    """The notices about what a player did: one for them, and one for everyone else."""
-    bit = 1 << who.seat
-    notices = Notice(bit, own, who, whom), Notice(EVERYONE & ~bit, others, who, whom)
-    return [notice for notice in notices if notice.text]
+def tell(
+    who: Who, own: str = "", others: str = "", whom: Who | None = None, advice: str = ""
+) -> list[Notice]:
+    """The notices about what a player did: one for them, and one for everyone else.
+
+    The other players get `advice` after theirs. Spectators do not, since they cannot act on it.
+    """
+    player, spectators = 1 << who.seat, 1 << SPECTATOR
+    rest = EVERYONE & ~player
+    texts = {player: own, rest: others}
+    if others and advice:
+        texts = {player: own, rest & ~spectators: f"{others} {advice}", spectators: others}
+    return [Notice(to, text, who, whom) for to, text in texts.items() if text]

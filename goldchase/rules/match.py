@@ -49,7 +49,8 @@ def open_lobby(game: Game, seat: int) -> Outcome:
     notices = tell(
         status.who(seat),
         own="You called a match. Press r when you are ready.",
-        others="{who} called a match. Press r when you are ready.",
+        others="{who} called a match.",
+        advice="Press r when you are ready.",
     )
     return Outcome(State(lobby._replace(carrier=NOBODY, winner=None)), notices, layout.walls)
 
@@ -179,7 +180,8 @@ def _end_round(game: Game, won: Outcome, seat: int) -> Outcome:
     notices = tell(
         status.who(seat),
         own="You take the match! Press r for a rematch.",
-        others="{who} takes the match! Press r for a rematch.",
+        others="{who} takes the match!",
+        advice="Press r for a rematch.",
     )
     state = _with_match(won.state, phase="over", deadline=None, story=story)
     return Outcome(state, [*won.notices, *notices])

@@ -10,7 +10,7 @@ from goldchase import paths, rules
 from goldchase.board import DOWN, FOOL, LEFT, NOWHERE, RIGHT, UP, WAYS, Grid, gold_squares, survey
 from goldchase.generate import random_map
 from goldchase.rules import match
-from goldchase.state import NOBODY
+from goldchase.state import NOBODY, SPECTATOR
 from goldchase.view import Message, View
 from tests.support.rooms import check_invariants
 from tests.support.seeded import Script
@@ -137,11 +137,40 @@ def test_fools_gold_behind_the_carrier_does_not_save_them():
     assert (script.status.carrier, script.status.fools, script.status.seats[1].steals) == (1, 0, 1)
 
 
-def test_everyone_learns_who_has_the_real_gold():
-    script = playing(players=3)
+def heard(notices):
+    """What players 1 and 2, and then the spectators, are told."""
+    return [
+        " ".join(Message(notice) for notice in notices if notice.to >> place & 1)
+        for place in (0, 1, SPECTATOR)
+    ]
+
+
+def test_everyone_is_told_the_news_and_only_players_what_to_do_about_it():
+    script = Script("tiny", 1, players=2)
+    assert heard(script.apply(match.open_lobby(script.game, 1))) == [
+        "Player 2 called a match. Press r when you are ready.",
+        "You called a match. Press r when you are ready.",
+        "Player 2 called a match.",
+    ]
+    script.apply(match.set_wins(1, script.game, 0))
+    assert heard(script.start_match()) == ["Round 1 is dealt. Find the real gold!"] * 3
     script.take_gold(2)
-    told = {notice.to & 0b100111 for notice in script.last_notices}
-    assert (told, script.status.seats[1].finds) == ({0b010, 0b100101}, 1)
+    assert heard(script.last_notices) == [
+        "Player 2 has the real gold! Catch them.",
+        "You found the real gold! Now get out by an exit.",
+        "Player 2 has the real gold!",
+    ]
+    assert script.status.seats[1].finds == 1
+    script.escape(2)
+    assert heard(script.last_notices) == [
+        "Player 2 won! Player 2 takes the match! Press r for a rematch.",
+        "You Won! You take the match! Press r for a rematch.",
+        "Player 2 won! Player 2 takes the match!",
+    ]
+    assert heard(script.apply(match.close_lobby(script.game, 0))) == [
+        "You went back to free play.",
+        *["Player 1 went back to free play."] * 2,
+    ]
 
 
 @pytest.mark.parametrize(
