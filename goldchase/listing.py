@@ -22,8 +22,9 @@ def lines() -> Iterator[str]:
     yield "\nMaps:"
     maps = {name: catalog.load(path) for name, path in catalog.bundled().items()}
     for name in sorted(maps, key=lambda name: len(maps[name].walls)):
-        yield f"  {name:10} {_facts(maps[name])}{' (default)' * (name == catalog.DEFAULT)}"
-    yield f"  {'random':10} made to fit the window, and anew for each round of a match"
+        default = " (default)" if name == catalog.DEFAULT else ""
+        yield f"  {name:10} {_facts(maps[name])}{default}"
+    yield f"  {catalog.RANDOM:10} made to fit the window, and anew for each round of a match"
 
 
 def _room(key: str) -> list[str]:
@@ -35,7 +36,10 @@ def _room(key: str) -> list[str]:
         return []
     setup, status = found
     facts = [_facts(setup.layout)]
-    facts += ["random maps"] * setup.options.random_maps + ["stealing"] * setup.options.steal
+    if setup.options.random_maps:
+        facts.append("random maps")
+    if setup.options.steal:
+        facts.append("stealing")
     if status.match:
         facts.append(f"a match to {status.match.wins_needed}")
     seats = enumerate(status.seats, 1)

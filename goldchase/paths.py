@@ -1,4 +1,4 @@
-"""Shortest ways across a board."""
+"""Shortest paths across a board."""
 
 from collections.abc import Iterable
 
@@ -11,12 +11,13 @@ _GOAL, _BLOCKED = 1, 0xFF
 
 
 def shortest(grid: Grid, start: int, goals: Iterable[int], avoid: Iterable[int] = ()) -> list[int]:
-    """The squares of a shortest way to the nearest goal, last step first; [] if there is none.
+    """The squares of a shortest path to the nearest goal, last step first; [] if there is none.
 
     A goal at `start` does not count: what lies there is taken by stepping onto it.
     """
     cells, stride = bytearray(grid.cells), grid.stride
-    steps = {-1: 2, 1: 3, -stride: 4, stride: 5}  # Each cell notes the step that reached it.
+    # A cell that has been reached holds one of these marks, which tells by which step.
+    steps = {-1: 2, 1: 3, -stride: 4, stride: 5}
     for square in goals:
         cells[grid.cell(square)] = _GOAL
     for square in (*avoid, start):
@@ -24,7 +25,7 @@ def shortest(grid: Grid, start: int, goals: Iterable[int], avoid: Iterable[int] 
     queue, marks = [grid.cell(start)], tuple(steps.items())
     for cell in queue:
         for step, mark in marks:
-            if (found := cells[cell + step]) <= _GOAL:
+            if (found := cells[cell + step]) <= _GOAL:  # Floor that is not yet reached.
                 cells[cell + step] = mark
                 if found:
                     return grid.squares(_trace(cells, cell + step, steps))

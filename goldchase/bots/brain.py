@@ -105,6 +105,7 @@ class Brain:
         self._deal = 0
         self._carrier: int | None = None
         self._path: list[int] = []
+        """The squares that it means to step on, the next one last."""
         self._steps_to_replan = 0
         self._heading: Direction | None = None
         self._paused_until = 0.0
@@ -133,7 +134,8 @@ class Brain:
             return None
         if not view.match:
             self._pause(now, skill.free_step)
-        if self._path and self._board[self._path.pop()] & FOOL and not view.carrier:
+        reaches_a_piece = self._path and self._board[self._path.pop()] & FOOL
+        if reaches_a_piece and not view.carrier:
             self._pause(now, skill.think if view.match else skill.react)
             self._path, self._heading = [], None
         return way
@@ -151,6 +153,7 @@ class Brain:
         self._paused_until = max(self._paused_until, start + self._random.uniform(*pause))
 
     def _take_in_news(self, now: float) -> None:
+        """After a new deal, or when the real gold changes hands, drop the plan and pause."""
         view, skill = self._view, self._skill
         if view.deal != self._deal:
             self._learn_walls()
@@ -160,7 +163,7 @@ class Brain:
             else:
                 self._pause(now, FREE_START)
         elif view.carrier != self._carrier:
-            self._paused_until = now  # What it took for fool's gold may have been the real one.
+            self._paused_until = now  # This ends the pause that it makes on reaching any piece.
             if view.carrier != view.number:
                 self._pause(now, skill.react)
             elif self._carrier is None:  # A thief does not wait for its victim to recover.

@@ -25,13 +25,14 @@ class Tactics:
         self._grid, self._exits = grid, exits
         kept = _CELLS_KEPT // len(grid.cells)
         self._from = lru_cache(kept)(lambda square: paths.Distances(grid, [square]))
+        """`self._from(one)[other]` is the number of steps between two squares."""
 
     def best_piece(
         self, here: int, pieces: Sequence[int], suspects: Sequence[int], others: Sequence[int]
     ) -> list[int]:
-        """The piece that leads soonest to the real gold, which is one of the suspects.
+        """The piece that leads soonest to the real gold, as a list that is empty if none does.
 
-        A piece that has been ruled out may still be worth a detour, for its clue.
+        The real gold is one of the suspects, but another piece may be worth a detour for its clue.
         """
         from_here = self._from(here)
         suspects = sorted(suspects, key=from_here.__getitem__)[:_PIECES_WEIGHED]

@@ -1,7 +1,7 @@
 """The rules of Gold Chase, as pure functions from a `Game` to an `Outcome`.
 
-This module has the rules about who is in the room, and passes the others on to `free_play` or to
-`match`, whichever the room is in.
+Each rule that differs between free play and a match is passed on from here to `free_play` or to
+`match`, whichever the room is in. `base` has what those two share.
 """
 
 from goldchase.board import SEATS, Direction

@@ -32,6 +32,7 @@ class Outcome(Record):
     """What a rule has decided."""
 
     state: State
+    """A rule that changes nothing returns the very state that it was given, so none is written."""
     notices: Sequence[Notice] = ()
     board: bytes | None = None
     """The walls and the fool's gold of a new deal."""

@@ -20,7 +20,11 @@ class Deal(Record):
 
 
 class Dealer:
-    """Deals a room's rounds. It keeps its latest deal, which can so be made outside the lock."""
+    """Deals a room's rounds.
+
+    Dealing is too slow to do under the lock. So the dealer keeps its latest deal, and a room tries
+    a rule once before it takes the lock.
+    """
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
@@ -36,7 +40,7 @@ class Dealer:
         layout, random = self._setup.layout, Random(f"{self._setup.seed} round {number}")
         if fair_to is None:
             return _by_chance(layout, random)
-        # Free play starts sooner without these.
+        # These are imported late, so that free play starts sooner.
         from goldchase.generate import random_map
         from goldchase.rules import fair
 
@@ -61,9 +65,10 @@ class Dealer:
 
 
 def _by_chance(layout: Layout, random: Random) -> Deal:
+    """A deal for free play. What a seed deals must not change, so neither may the draws."""
     fools = max(layout.gold - 1, 0)
     rest = len(layout.region) - fools
-    wanted = min(rest, SEATS + (layout.gold > 0))
+    wanted = min(rest, SEATS + (layout.gold > 0))  # Squares for the players and the real gold.
     board = bytearray(layout.walls)
     if fools < rest:  # Draw whichever are fewer: the squares with fool's gold, or those without.
         drawn = random.sample(layout.region, wanted + fools)

@@ -8,17 +8,17 @@ from collections.abc import Sequence
 from random import Random
 
 from goldchase import paths
-from goldchase.board import WAYS, Grid, Layout, neighbour
+from goldchase.board import NOWHERE, WAYS, Grid, Layout, neighbour
 from goldchase.records import Record
 
 PIECES = 16
 """A match hides this many where the floor allows. With few, clues are worth little."""
 FLOOR_PER_PIECE = 20
 CARRY_SLOPE, CARRY_OFFSET = 0.56, -5
-"""The steps from a piece to an exit, from the average steps across the map. These numbers give a
-chaser much the same chance on a small map as on a large one."""
+"""A piece should lie SLOPE * d + OFFSET steps from an exit, where d is the average distance between
+two squares. These numbers give a chaser much the same chance on a small map as on a large one."""
 CARRY_SHARE = 0.6
-"""The pieces are drawn from this share of the floor: the squares nearest to that many steps."""
+"""The pieces are drawn from this share of the floor: the squares closest to that distance."""
 SPREAD = 8
 """Each piece is the one furthest from the others among this many draws."""
 RUN_UP = 15
@@ -27,7 +27,9 @@ RUN_UP = 15
 _MEASURABLE_FLOOR = 10_000
 """A larger map takes too long to measure, so there the players start side by side."""
 _MEASURED_PIECES = 24
+"""Fairness is judged by at most this many pieces."""
 _STARTS_TRIED, _SETS_TRIED = 60, 250
+"""The starts are the fairest of 250 sets, all drawn from the same 60 squares."""
 
 
 class _Start(Record):
@@ -37,7 +39,7 @@ class _Start(Record):
 
 
 def place(layout: Layout, players: int, random: Random) -> tuple[list[int], list[int]]:
-    """The squares for the pieces of gold, and for the players."""
+    """The squares for the pieces of gold, and for the players, who share if floor is short."""
     grid, floor = Grid(layout.walls, layout.cols), layout.region
     count = _piece_count(layout)
     if len(floor) > _MEASURABLE_FLOOR:
@@ -61,9 +63,7 @@ def place(layout: Layout, players: int, random: Random) -> tuple[list[int], list
 def _hide(layout: Layout, grid: Grid, count: int, random: Random) -> list[int]:
     """Squares for the pieces: well apart, and a good chase away from the exits."""
     floor, cols = layout.region, layout.cols
-    probes = [paths.Distances(grid, [random.choice(floor)]) for _ in range(4)]
-    across = [probe[random.choice(floor)] for probe in probes for _ in range(25)]
-    carry = CARRY_SLOPE * sum(across) / len(across) + CARRY_OFFSET
+    carry = CARRY_SLOPE * _average_distance(layout, grid, random) + CARRY_OFFSET
     to_exit = paths.Distances(grid, layout.exits)
     spots = random.sample(floor, len(floor))
     spots.sort(key=lambda square: abs(to_exit[square] - carry))
@@ -81,15 +81,26 @@ def _hide(layout: Layout, grid: Grid, count: int, random: Random) -> list[int]:
     return pieces + spots[: count - len(pieces)]
 
 
+def _average_distance(layout: Layout, grid: Grid, random: Random) -> float:
+    """An estimate, from a hundred pairs of squares."""
+    measures = [paths.Distances(grid, [random.choice(layout.region)]) for _ in range(4)]
+    steps = [measure[random.choice(layout.region)] for measure in measures for _ in range(25)]
+    return sum(steps) / len(steps)
+
+
 def _piece_count(layout: Layout) -> int:
-    """A map that hides only the real gold is left as it was meant."""
+    """The map's own count, raised towards PIECES unless the map hides only the real gold."""
     if layout.gold == 1:
         return 1
     return max(layout.gold, min(PIECES, len(layout.region) // FLOOR_PER_PIECE))
 
 
 def _unfairness(starts: Sequence[_Start]) -> float:
-    """How much the starts differ in the pieces that each reaches first, and in distances."""
+    """A score for a set of starts, the lower the fairer. Its weights were found by simulation.
+
+    It adds up how much the players differ in the number of pieces that they reach first, in their
+    average steps to a piece, and in their steps to the nearest piece.
+    """
     firsts = [0.0] * len(starts)
     for steps in zip(*(start.to_pieces for start in starts), strict=True):
         nearest = min(steps)
@@ -107,10 +118,12 @@ def _spread(values: Sequence[float]) -> float:
 
 
 def _side_by_side(layout: Layout, players: int, random: Random) -> list[int]:
+    """A random square, and the floor that is nearest to it."""
     starts = [random.choice(layout.region)]
     for square in starts:
         for way in WAYS:
             near = neighbour(square, way, layout.rows, layout.cols)
-            if len(starts) < players and near >= 0 and not layout.walls[near]:
-                starts += [near] * (near not in starts)
+            is_free = near != NOWHERE and not layout.walls[near] and near not in starts
+            if is_free and len(starts) < players:
+                starts.append(near)
     return starts

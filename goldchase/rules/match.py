@@ -43,8 +43,15 @@ def open_lobby(game: Game, seat: int) -> Outcome:
     status, layout = game.state.status, game.setup.layout
     if status.match or not layout.can_be_won:
         return Outcome(game.state)
-    lobby = _without_scores(status)._replace(
-        match=Match(), round=0, deals=status.deals + 1, gold=NOWHERE, fools=0
+    # The lobby's board is empty. It counts as a deal, since that is how a new board is announced.
+    lobby = State(_without_scores(status)).with_status(
+        match=Match(),
+        round=0,
+        deals=status.deals + 1,
+        gold=NOWHERE,
+        fools=0,
+        carrier=NOBODY,
+        winner=None,
     )
     notices = tell(
         status.who(seat),
@@ -52,7 +59,7 @@ def open_lobby(game: Game, seat: int) -> Outcome:
         others="{who} called a match.",
         advice="Press r when you are ready.",
     )
-    return Outcome(State(lobby._replace(carrier=NOBODY, winner=None)), notices, layout.walls)
+    return Outcome(lobby, notices, layout.walls)
 
 
 def close_lobby(game: Game, seat: int) -> Outcome:
@@ -83,7 +90,7 @@ def ready(game: Game, seat: int) -> Outcome:
 
 
 def tick(game: Game) -> Outcome:
-    """Go on, if the deadline has passed."""
+    """If the deadline has passed, start a match, or the next round, or a stalled round anew."""
     state, status = game.state, game.state.status
     match = status.match
     if not match or match.deadline is None or game.now < match.deadline:
@@ -108,7 +115,7 @@ def move(direction: Direction, game: Game, seat: int) -> Outcome:
     if game.now < due:
         return Outcome(game.state, retry_at=due)
     outcome = base.step(direction, game, seat)
-    if outcome.state is game.state:
+    if outcome.state is game.state:  # A step into a wall costs no time.
         return outcome
     after = outcome.state.status
     if after.winner:
@@ -116,6 +123,7 @@ def move(direction: Direction, game: Game, seat: int) -> Outcome:
     taken_at = due if game.now - due <= _LATENESS else game.now
     next_step = taken_at + (CARRIER_STEP if after.carrier == seat else STEP)
     state = outcome.state.with_next_step(seat, next_step)
+    # The change in the status tells what the step has found.
     if after.gold != before.gold:
         state = _note_find(state, seat)
     elif after.carrier != before.carrier:
@@ -138,7 +146,8 @@ def join(newcomer: Occupant, game: Game, seat: int) -> Outcome:
             break
     state = _with_match(base.sit(game.state, seat, newcomer), absent=tuple(absent))
     if match.phase == "round" and match.starts_at - game.now > COUNTDOWN / 2:
-        return _start_round(game, state, state.status.round, match.starts_at)  # Just in time.
+        # The countdown has only just begun, so deal again with the newcomer in.
+        return _start_round(game, state, state.status.round, match.starts_at)
     return Outcome(_reschedule(state, game.now))
 
 
@@ -153,16 +162,13 @@ def leave(game: Game, seat: int) -> Outcome:
         state = _with_match(state, absent=tuple(absent[:_REMEMBERED]))
     if state.status.gold != game.state.status.gold:  # Everyone saw where it fell.
         row, col = divmod(state.status.gold, game.setup.layout.cols)
-        state = State(
-            _with_everyone(state.status, clue=Area(row, row, col, col)),
-            state.squares,
-            state.next_steps,
-        )
+        state = _with_everyone(state, clue=Area(row, row, col, col))
     return outcome._replace(state=_reschedule(state, game.now))
 
 
 def _start_round(game: Game, state: State, number: int, starts_at: float) -> Outcome:
-    status = _with_everyone(state.status, clue=None, stunned_until=0.0)
+    """Deal a round, and reset all that lasts for only one."""
+    status = _with_everyone(state, clue=None, stunned_until=0.0).status
     deal = game.dealer.deal(status.deals + 1, fair_to=SEATS - status.seats.count(None))
     state = base.start_round(State(status, next_steps=(starts_at,) * SEATS), deal, number)
     state = _with_match(state, phase="round", deadline=None, starts_at=starts_at, story=Story())
@@ -190,7 +196,7 @@ def _end_round(game: Game, won: Outcome, seat: int) -> Outcome:
 def _give_clue(game: Game, state: State, seat: int) -> Outcome:
     """Tell the finder of fool's gold which way the real gold lies, and narrow down their area."""
     status, layout = state.status, game.setup.layout
-    if status.gold == NOWHERE:
+    if status.gold == NOWHERE:  # Somebody carries it, and everyone can see them.
         return Outcome(state)
     square = state.squares[seat]
     way = bearing(square, status.gold, layout.cols)
@@ -214,8 +220,12 @@ def _note_steal(state: State, thief: int, victim: int, now: float) -> State:
         robbed=status.who(victim), robbed_at=state.squares[victim], steals=story.steals + 1
     )
     state = state.with_occupant(thief, steals=status.occupant(thief).steals + 1)
-    state = state.with_occupant(victim, stunned_until=now + STUN).with_next_step(victim, now + STUN)
-    return _with_match(state, story=story)
+    return _with_match(_stun(state, victim, now + STUN), story=story)
+
+
+def _stun(state: State, seat: int, until: float) -> State:
+    """The next step's time is what stops the player; `stunned_until` is for the screens."""
+    return state.with_next_step(seat, until).with_occupant(seat, stunned_until=until)
 
 
 def _reschedule(state: State, now: float) -> State:
@@ -223,7 +233,7 @@ def _reschedule(state: State, now: float) -> State:
     match = _match(state)
     if match.phase == "round":
         return _with_match(state, deadline=_idle_deadline(state))
-    return state if match.is_under_way else _schedule_start(state, now)
+    return state if match.phase == "result" else _schedule_start(state, now)
 
 
 def _schedule_start(state: State, now: float) -> State:
@@ -241,16 +251,20 @@ def _idle_deadline(state: State) -> float | None:
     playing = [seat for seat, square in enumerate(state.squares) if square != NOWHERE]
     if len(playing) == SEATS - state.status.seats.count(None):
         return None
-    return max((state.next_steps[seat] + IDLE_WAIT for seat in playing), default=0.0)
+    if not playing:
+        return 0.0  # At once.
+    return max(state.next_steps[seat] for seat in playing) + IDLE_WAIT
 
 
 def _without_scores(status: Status) -> Status:
-    seats = (seat and Occupant(seat.token, seat.name, seat.bot) for seat in status.seats)
+    """The same players, as they were when they joined: not ready, and with no wins."""
+    seats = (old and Occupant(old.token, old.name, old.bot) for old in status.seats)
     return status._replace(seats=tuple(seats))
 
 
-def _with_everyone(status: Status, **changes: "Any") -> Status:
-    return status._replace(seats=tuple(seat and seat._replace(**changes) for seat in status.seats))
+def _with_everyone(state: State, **changes: "Any") -> State:
+    seats = (occupant and occupant._replace(**changes) for occupant in state.status.seats)
+    return state.with_status(seats=tuple(seats))
 
 
 def _match(state: State) -> Match:
