@@ -13,10 +13,10 @@ from goldchase.maptool import check
 from goldchase.terminal.text import harmless
 
 PROG = "goldchase-map"
-EXAMPLES = """\
-examples:
+_GENERATE_EXAMPLES = """
   goldchase-map generate 18x78 > mymap.txt      a map that fits 80x24
-  goldchase-map generate 60x200 --style caves --gold 20 --seed 7
+  goldchase-map generate 60x200 --style caves --gold 20 --seed 7"""
+_CHECK_EXAMPLE = """
   goldchase-map check mymap.txt maze            fails if one cannot be won"""
 
 
@@ -26,16 +26,25 @@ def main() -> int:
 
 
 def _run() -> int:
-    parser = arguments.Parser(PROG, "Check and generate Gold Chase maps.", EXAMPLES)
+    examples = f"examples:{_GENERATE_EXAMPLES}{_CHECK_EXAMPLE}"
+    parser = arguments.Parser(PROG, "Check and generate Gold Chase maps.", examples)
     commands = parser.add_subparsers(dest="command", required=True)
 
-    about = "draw each map, and report its size, gold, exits and cut-off areas"
-    checking = commands.add_parser("check", help=about, description=about, epilog=EXAMPLES)
+    checking = commands.add_parser(
+        "check",
+        help="show how maps are read, and whether they can be won",
+        description="Draw each map, and report its size, gold, exits and cut-off areas.",
+        epilog=f"example:{_CHECK_EXAMPLE}",
+    )
     checking.add_argument("maps", nargs="+", metavar="MAP", help="a map file or bundled map")
 
-    about = "print a random map that can be won"
-    making = commands.add_parser("generate", help=about, description=about, epilog=EXAMPLES)
-    making.add_argument("size", type=_size, metavar="ROWSxCOLS")
+    making = commands.add_parser(
+        "generate",
+        help="print a random map",
+        description="Print a random map that can be won.",
+        epilog=f"examples:{_GENERATE_EXAMPLES}",
+    )
+    making.add_argument("size", type=_size, metavar="ROWSxCOLS", help="the size, such as 18x78")
     making.add_argument(
         "--gold",
         type=arguments.whole_number(1, MAX_SIDE**2 - 1),
