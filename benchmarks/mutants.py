@@ -31,8 +31,8 @@ HARMLESS = Path(__file__).with_suffix(".txt")
 FUNCTION = re.compile(
     r"^(?P<head>\w[^\n(=]* (?P<name>\w+)\(.*\)) \{(?P<body>.*|\n(?s:.*?)\n)\}$", re.M
 )
-# Two serve only traits, and the third guards against a race that no rule speaks of.
-NO_RULE = {"private_semaphore", "on_edge", "mask_signals"}
+# Three serve only traits, and the last guards against a race that no rule speaks of.
+NO_RULE = {"private_semaphore", "on_edge", "fresh_copy", "mask_signals"}
 CHANGES = [
     (" == ", " != "),
     (" != ", " == "),
@@ -71,7 +71,7 @@ class Mutant(NamedTuple):
 def plain_source() -> str:
     """The game with no traits, and with no default arguments, which pointers cannot have."""
     text = re.sub(r" *//.*", "", (REFERENCE / "game.cpp").read_text(encoding="utf-8"))
-    text = re.sub(r'has\("[^"]*"\)', "false", re.sub(r" *misbehave\(.*\n", "", text))
+    text = re.sub(r'has\("[^"]*"[^)]*\)', "false", re.sub(r" *misbehave\(.*\n", "", text))
     text = text.replace(" = true)", ")").replace("lock()", "lock(true)")
     return text.replace("[[noreturn]] ", "").replace("int main(", "int play(")
 

@@ -3,5 +3,7 @@
 from importlib import import_module
 
 # In the order of the report.
-for topic in ("basics", "gold", "players", "leaving", "locks", "deep", "live", "strict", "maps"):
+TOPICS = "basics gold players leaving locks walk races given_map live signals strict maps"
+
+for topic in TOPICS.split():
     import_module(f"{__name__}.{topic}")

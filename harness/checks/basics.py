@@ -7,7 +7,7 @@ from harness.checks.registry import check
 from harness.checks.steering import Ways, circle, meet, some, try_ways, ways_of
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, SEATS, Layout
-from harness.spec.failure import Blocked, prefacing
+from harness.spec.failure import Blocked, Skip, prefacing
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
 
@@ -53,8 +53,8 @@ def placement(table: Table) -> None:
     pick again until the square's whole byte is 0.
     """
     table.start(replace(CELL, gold=9))
-    if table.referee.workarounds.maps:  # It cannot be given a crowded board, so it takes many.
-        table.attempt(lambda: table.gather(MINE, len(SEATS)))
+    if not table.plays_our_maps:  # It cannot be given a crowded board, so it gets many deals.
+        table.attempt(lambda: table.gather(MINE, len(SEATS), least=1))
         for _ in range(UNCROWDED_TRIES):
             table.attempt(lambda: table.start(MINE))
         return
@@ -106,12 +106,12 @@ def move(table: Table) -> None:
             player.look()
 
     def cross_a_large_map() -> None:
-        for player in table.gather(HALL, 2):
+        for player in table.gather(HALL, 2, least=1):
             player.reaches(range(len(HALL.walls) - 2 * HALL.cols, len(HALL.walls)))
 
     if not table.attempt(everyone_circles):
         table.require(lambda: circle(table, table.start(YARD)))
-    if table.thorough and not table.referee.workarounds.maps:
+    if table.thorough and table.plays_our_maps:
         table.attempt(cross_a_large_map)
 
 
@@ -159,4 +159,25 @@ def edges(table: Table) -> None:
     Test the row and the column separately. With square - 1 and square + 1 alone, a player wraps
     round to the next row.
     """
-    try_ways(table, _field(table), lambda layout: some(ways_of(Kind.EDGE, layout), FIELD.cols))
+    try:
+        try_ways(table, _field(table), lambda layout: some(ways_of(Kind.EDGE, layout), FIELD.cols))
+    except Skip as skip:
+        if not (skip.cause and skip.cause.rule is Rule.EDGE_SQUARES and _leave_as_dealt(table)):
+            raise
+
+
+def _leave_as_dealt(table: Table) -> bool:
+    """In a game that lets nobody walk to the edge, try to leave whenever the deal puts the player
+    there. Returns whether that ever happened."""
+    untried = set(DIRECTIONS)
+
+    def scene() -> None:
+        player = table.start(FIELD)
+        for key in table.layout.ways_off(player.square):
+            player.press(key)
+            untried.discard(key)
+
+    for _ in range(UNCROWDED_TRIES):
+        if not untried or not table.attempt(scene):
+            break
+    return len(untried) < len(DIRECTIONS)

@@ -6,7 +6,7 @@ from functools import partial
 
 from harness.checks.layouts import FIELD, MINE
 from harness.checks.registry import check
-from harness.checks.steering import MOST_DEALS, pick_up, ways_of
+from harness.checks.steering import MOST_DEALS, one_for_each_key, pick_up, ways_of
 from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, FOOL, GOLD, SEATS, Layout, bit, find
@@ -14,8 +14,8 @@ from harness.spec.failure import Blocked, WonEarly, prefacing
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
 
-# Exits of FIELD. Beyond the first two, the next byte in memory is floor on another row, where
-# beyond MINE's it is a wall. At the others, a test with < for <= goes wrong.
+# Exits of FIELD. Beyond a wrapping exit, the next byte in memory is floor on another row, whereas
+# on MINE it is a wall. In a corner, a test with < for <= goes wrong.
 _COLS, _LAST = FIELD.cols, len(FIELD.walls) - 1
 WRAPPING_EXITS = [(2 * _COLS, "h"), (2 * _COLS - 1, "l")]
 CORNERS = [
@@ -34,10 +34,12 @@ def fools_gold(table: Table) -> None:
 
     Test the square with & G_FOOL after every move. == fails once the player's own bit is set.
     """
-    wanted = [list(DIRECTIONS), list(DIRECTIONS)]  # of the creator and of a joiner
+    # The keys by which the creator, and a joiner, have yet to step onto it.
+    wanted = [list(DIRECTIONS), list(DIRECTIONS)]
 
     def scene(players: int) -> None:
-        for player, keys in zip(table.gather(replace(MINE, gold=9), players), wanted, strict=False):
+        seated = table.gather(replace(MINE, gold=9), players, least=1)
+        for player, keys in zip(seated, wanted, strict=False):
             for _ in range(min(len(keys), len(table.model.hidden(FOOL)))):
                 pick_up(table, player, FOOL, keys)
             player.step_aside()
@@ -63,17 +65,18 @@ def real_gold(table: Table) -> None:
 
     Finding the gold is not yet the win: it has to be carried off the board.
     """
-    wanted = {True: list(DIRECTIONS), False: list(DIRECTIONS)}
+    # The keys by which player 1 and player 2 have yet to step onto it.
+    wanted = {1: list(DIRECTIONS), 2: list(DIRECTIONS)}
 
     def scene(players: int) -> None:
-        finder = table.gather(MINE, players)[-1]
+        finder = table.gather(MINE, players, least=1)[-1]
         with suppress(WonEarly):
-            pick_up(table, finder, GOLD, wanted[players == 1])
+            pick_up(table, finder, GOLD, wanted[players])
             finder.step_aside()
 
     table.require(partial(scene, 1))
     for players in [1, 2] * (len(DIRECTIONS) + 1):
-        if wanted[players == 1]:
+        if wanted[players]:
             table.attempt(partial(scene, players))
 
 
@@ -85,22 +88,23 @@ def win(table: Table) -> None:
     all four edges. Once a player has the real gold, nothing that they step on takes it away.
     """
     table.require(lambda: _win_past_obstacles(table))
-    exits = list({key: (square, key) for square, key in ways_of(Kind.EDGE, table.layout)}.values())
-    wanted = {True: list(DIRECTIONS), False: list(DIRECTIONS)}  # to pick the gold up by
+    exits = one_for_each_key(ways_of(Kind.EDGE, table.layout))
+    # The keys by which the creator, and a joiner, have yet to step onto the gold.
+    creators_keys, joiners_keys = list(DIRECTIONS), list(DIRECTIONS)
 
     def scene(layout: Layout, seat: int, square: int, key: str, witness: bool) -> None:
-        winner = table.gather(layout, max(seat, 1 + witness))[:seat][-1]
-        _win_by(table, winner, square, key, wanted[seat == 1])
+        winner = table.gather(layout, max(seat, 1 + witness), least=1)[:seat][-1]
+        _win_by(table, winner, square, key, creators_keys if seat == 1 else joiners_keys)
 
     for index, ((square, key), seat) in enumerate(zip(exits, SEATS[1:], strict=False)):
         table.attempt(partial(scene, MINE, 1, square, key, witness=index % 2 == 0))
-        if table.referee.workarounds.most_players > 1:
+        if table.most_players > 1:
             table.attempt(partial(scene, MINE, seat, square, key, witness=False))
     table.attempt(lambda: _win_after_the_creator_has_left(table))
-    if not table.referee.workarounds.maps:
+    if table.plays_our_maps:
         for square, key in [*WRAPPING_EXITS, *CORNERS]:
             table.attempt(partial(scene, FIELD, 1, square, key, witness=False))
-        for square, key in WRAPPING_EXITS if table.referee.workarounds.most_players > 1 else []:
+        for square, key in WRAPPING_EXITS if table.most_players > 1 else []:
             table.attempt(partial(scene, FIELD, 2, square, key, witness=False))
 
 
@@ -108,7 +112,7 @@ def _win_by(table: Table, winner: Player, square: int, key: str, wanted: list[st
     for other in table.players:
         if other is not winner and other.square == square:
             other.step_aside()
-    # Where a corner is wrong even without the gold, that is one fault, and the edges' check has it.
+    # Try a corner without the gold first. If that goes wrong too, the fault belongs to `edges`.
     if len(table.layout.ways_off(square)) > 1:
         if table.model.board[square] & GOLD:
             raise Blocked("The gold lay on the exit.")
@@ -130,7 +134,7 @@ def _win_past_obstacles(table: Table) -> None:
         bumps = dict(ways_of(Kind.WALL, table.layout))
         winner.walk_to(bumps.keys() - table.layout.exits())
         winner.press(bumps[winner.square])
-        if not table.model.hidden(FOOL) or Rule.FOOLS_GOLD in table.referee.noted:
+        if not table.model.hidden(FOOL) or Rule.FOOLS_GOLD in table.noted:
             winner.leave()
             return
         winner.fetch(FOOL)
@@ -139,7 +143,7 @@ def _win_past_obstacles(table: Table) -> None:
 
 
 def _win_after_the_creator_has_left(table: Table) -> None:
-    first, winner, *_ = table.gather(MINE, 2, least=2)
+    first, winner, *_ = table.gather(MINE, 2)
     first.quit()
     with prefacing("Player 1 had left."):
         winner.win(next((key for key in DIRECTIONS if table.layout.exits(key)), "h"))

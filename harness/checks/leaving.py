@@ -6,14 +6,15 @@ from functools import partial
 from harness.checks.gold import expect_no_return
 from harness.checks.layouts import FIELD, MINE
 from harness.checks.registry import check
-from harness.checks.steering import ways_of
+from harness.checks.steering import Ways, in_order, one_for_each_key, ways_of
 from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, FOOL, GOLD, SEATS, bit, find
-from harness.spec.failure import Blocked, Skip, WonEarly, prefacing
+from harness.spec.failure import Blocked, Failure, Skip, WonEarly, prefacing
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
 
+CLOCKWISE = "hklj"
 STRAY_PROCESS = "A daemon or a child must exit when the last player has left. Tell it to."
 STRAY_QUEUE = (
     "Each player calls mq_unlink on the queue that they made, by the name that they made it under, "
@@ -32,15 +33,27 @@ def leftovers(table: Table) -> tuple[str, str]:
 
 
 def expect_tidy(table: Table, occasion: str, *, restart: bool = False) -> None:
-    """With everyone gone, no object or process remains. Where objects may have gone unseen, the
-    next game must also start afresh."""
+    """With everyone gone, no object or process may remain. With `restart`, or if the game does not
+    report its objects, a new game must also start afresh."""
     left, hint = leftovers(table)
     table.expect(not left, f"{occasion}, and {left}.", hint)
     reported = "objects" in table.room.links[0].events.offers
-    if (restart or not reported) and not table.referee.workarounds.maps:
+    if (restart or not reported) and table.plays_our_maps:
         table.room.write_map(FIELD.text().encode())
         with prefacing(f"{occasion}, but the next game did not start afresh."):
             table.create(FIELD, rule=Rule.START if reported else None)
+
+
+def _note_leftovers(table: Table, last: Player) -> None:
+    """Any seat may be the last one out. `clean-up` tries the first two, and the checks that have
+    the other seats filled anyway hand it what they see."""
+    has_miscounted = Rule.NUMBERS in table.noted or Rule.CREATOR_QUITS in table.noted
+    if has_miscounted or table.referee.fault_on_the_board():
+        return
+    left, hint = leftovers(table)
+    if left:
+        message = f"Player {last.number} was the last to quit, and {left}."
+        table.referee.report(Failure(message, Rule.CLEAN_UP, fatal=False, hint=hint))
 
 
 @check(needs=[Rule.MOVE])
@@ -51,12 +64,13 @@ def quit_(table: Table) -> None:
     """
 
     def in_turn(most: int, order: list[int]) -> None:
-        players = table.gather(MINE, most, least=2)
-        for player in [players[index] for index in order if index < len(players)]:
+        for player in in_order(table.gather(MINE, most, least=2), order):
             player.step_aside()
             for other in table.players:
                 other.look()
             player.quit()
+        if not table.players:
+            _note_leftovers(table, player)
 
     def alone() -> None:
         """Only its last record can tell, and the last one out need not tidy the board."""
@@ -65,13 +79,13 @@ def quit_(table: Table) -> None:
         square = player.square
         player.quit()
         if player.board[square] & bit(player.number):
-            raise Blocked.by(table.referee.workarounds.no_more_players)
+            raise table.too_few_seats()
 
     most = table.seats_to_try
-    table.require(partial(in_turn, most, [1, 4, 3, 0, 2]), partial(in_turn, 2, [1]), alone)
+    table.require(partial(in_turn, most, [2, 5, 4, 1, 3]), partial(in_turn, 2, [2]), alone)
     if table.thorough:
-        table.attempt(partial(in_turn, 2, [0, 1]))
-        table.attempt(partial(in_turn, 4, [2]))
+        table.attempt(partial(in_turn, 2, [1, 2]))
+        table.attempt(partial(in_turn, 4, [3, 1, 2, 4]))
 
 
 @check(needs=[Rule.SHARED_BOARD])
@@ -81,10 +95,6 @@ def creator_quits(table: Table) -> None:
     The last player out unlinks the semaphore and the shared memory, whoever made them.
     """
 
-    def expect_intact(deed: str) -> None:
-        gone = table.referee.dismantled()
-        table.expect(not gone, f"{deed} and removed {table.room.describe(gone)} in mid-game.")
-
     def one_stays(seat: int) -> None:
         """Everyone else quits, and a newcomer still finds the game."""
         players = table.gather(MINE, seat, least=2)
@@ -92,21 +102,25 @@ def creator_quits(table: Table) -> None:
         for player in players:
             if player is not stays:
                 player.quit()
-                expect_intact(f"Player {player.number} quit")
         stays.step_aside()
         # If no seat can be taken a second time, that is not for want of the creator.
-        if Rule.NUMBERS not in table.referee.noted:
-            table.join()
+        if Rule.NUMBERS not in table.noted:
+            newcomer = table.join()
+            if stays.number == len(SEATS):
+                newcomer.quit()
+                stays.quit()
+                _note_leftovers(table, stays)
 
     def win() -> None:
-        winner, other = table.gather(MINE, 2, least=2)
+        winner, other = table.gather(MINE, 2)
         winner.win()
         # A win may end the game for everyone, and then anyone may tidy up.
-        if table.referee.dismantled() and not table.eventually(other.link.gone):
+        gone = table.referee.removed_objects()
+        if gone and not table.eventually(other.link.gone):
             with table.referee.blaming(Rule.LOCK_RELEASED):
                 plays_on = other.link.lingers()
-            if plays_on:
-                expect_intact("Player 1 won")
+            message = f"Player 1 won and removed {table.room.describe(gone)} in mid-game."
+            table.expect(not plays_on, message)
 
     if table.thorough:
         table.attempt(partial(one_stays, 1))
@@ -116,56 +130,77 @@ def creator_quits(table: Table) -> None:
         table.attempt(win)
 
 
+def _try_exits(table: Table, player: Player, exits: Ways) -> Ways:
+    """Walk to each of these, and press its key. Returns those that could be tried."""
+    tried = []
+    for square, key in exits:
+        usable = (square, key) not in player.closed_ways()
+        if usable and not table.model.board[square] & GOLD and player.reaches([square]):
+            player.press(key)
+            tried.append((square, key))
+    if not tried:
+        raise player.no_way("an exit")
+    return tried
+
+
+def _tempt(table: Table, players: int, index: int) -> None:
+    """One player tries each side with no gold, then with fool's gold, and then while the other has
+    the real gold. The first round shows that any later escape is caused by the gold."""
+    seated = table.gather(MINE, players)
+    tempted, every_exit = seated[index], ways_of(Kind.EDGE, table.layout)
+    closed = tempted.closed_ways()
+    usable = one_for_each_key([way for way in every_exit if way not in closed])
+    exits = _try_exits(table, tempted, sorted(usable, key=lambda way: CLOCKWISE.index(way[1])))
+    tempted.fetch(FOOL)
+    _try_exits(table, tempted, exits)
+    if players == 1:
+        return
+    tempted.step_aside(table.layout.exits())
+    carrier = seated[1 - index]
+    carrier.fetch()
+    _try_exits(table, tempted, exits[::-1])
+    if index == 0 and not table.noted.keys() & {Rule.NUMBERS, Rule.EDGES}:
+        # The gold must not pass to the next player in the same seat.
+        carrier.quit()
+        heir = table.join()
+        table.model.refused |= {way._replace(by_creator=False) for way in table.model.refused}
+        _try_exits(table, heir, exits[:1])
+
+
+def _tempt_onto_the_edge(table: Table) -> None:
+    """Some games take the edge squares themselves for the exits, and keep players off them until
+    they have the gold. Fool's gold must not open those either."""
+    player = table.start(MINE)
+    layout, exits = table.layout, table.layout.exits()
+    steps = [way for way in ways_of(Kind.STEP, layout) if way[0] not in exits]
+    entrances = one_for_each_key([way for way in steps if layout.beside(*way) in exits])
+
+    def is_kept_off(square: int, key: str) -> bool:
+        player.walk_to(square)
+        record = player.peek(key)
+        return bool(record and record.board == table.model.board and player.peek())
+
+    if not entrances or not all(is_kept_off(*way) for way in entrances):
+        raise Blocked("The edge squares are not closed to a player without gold.")
+    player.fetch(FOOL)
+    for square, key in entrances:
+        message = f"With only fool's gold, player 1 got out from {layout.name(square)}."
+        table.expect(is_kept_off(square, key), message)
+
+
 @check(needs=[Rule.MOVE])
 def no_false_win(table: Table) -> None:
     """Only the player with the real gold can leave.
 
     Set the has-gold flag for G_GOLD only, and keep it in the process, not in shared memory.
     """
-
-    def try_exits(player: Player, exits: list[tuple[int, str]]) -> list[tuple[int, str]]:
-        """Returns those that could be tried."""
-        tried = []
-        for square, key in exits:
-            usable = (square, key) not in player.closed_ways()
-            if usable and not table.model.board[square] & GOLD and player.reaches([square]):
-                player.press(key)
-                tried.append((square, key))
-        if not tried:
-            raise player.no_way()
-        return tried
-
-    def clockwise(way: tuple[int, str]) -> int:
-        return "hklj".index(way[1])
-
-    def tempt(players: int, index: int) -> None:
-        """Try each side before any gold is found, so that what differs afterwards is its doing."""
-        seated = table.gather(MINE, players, least=players)
-        tempted, every_exit = seated[index], ways_of(Kind.EDGE, table.layout)
-        usable = [way for way in every_exit if way not in tempted.closed_ways()]
-        exits = try_exits(
-            tempted, sorted({key: (s, key) for s, key in usable}.values(), key=clockwise)
-        )
-        tempted.fetch(FOOL)
-        try_exits(tempted, exits)
-        if players > 1:
-            tempted.step_aside(table.layout.exits())
-            carrier = seated[1 - index]
-            carrier.fetch()
-            try_exits(tempted, exits)
-            if index == 0 and Rule.NUMBERS not in table.referee.noted and table.thorough:
-                inherit(carrier, exits)
-
-    def inherit(carrier: Player, exits: list[tuple[int, str]]) -> None:
-        """The gold must not pass to the next player in the same seat."""
-        carrier.quit()
-        heir = table.join()
-        table.model.refused |= {way._replace(by_creator=False) for way in table.model.refused}
-        try_exits(heir, exits[:1])
-
-    table.require(partial(tempt, 2, 1), partial(tempt, 1, 0))
+    table.require(
+        partial(_tempt, table, 2, 1),
+        partial(_tempt, table, 1, 0),
+        partial(_tempt_onto_the_edge, table),
+    )
     if table.thorough:
-        table.attempt(partial(tempt, 2, 0))
+        table.attempt(partial(_tempt, table, 2, 0))
 
 
 @check(needs=[Rule.MOVE], covered_by=Rule.WIN)
@@ -176,13 +211,13 @@ def winner_leaves(table: Table) -> None:
     """
 
     def scene(index: int, keys: str = "hjkl") -> None:
-        winner = table.gather(MINE, 2, least=2)[index]
+        winner = table.gather(MINE, 2)[index]
         winner.win(keys)
         expect_no_return(table, winner)
 
     def alone() -> None:
         """With nobody to watch, only a sound win and the winner's last record can tell."""
-        if fault := table.referee.noted.get(Rule.WIN):
+        if fault := table.noted.get(Rule.WIN):
             raise Skip(fault.message, fault)
         winner = table.start(MINE)
         first_exit = sorted(table.layout.exits())[:1]
@@ -192,7 +227,7 @@ def winner_leaves(table: Table) -> None:
             winner.leave()
         expect_no_return(table, winner)
         if not winner.playing and find(winner.board, bit(winner.number)):
-            raise Blocked.by(table.referee.workarounds.no_more_players)
+            raise table.too_few_seats()
 
     table.require(partial(scene, 1), alone)
     for index, key in enumerate(DIRECTIONS):
@@ -208,7 +243,7 @@ def clean_up(table: Table) -> None:
     """
 
     def quit_in_turn(table: Table, most: int, *, creator_first: bool, chat: bool = False) -> None:
-        players = table.gather(MINE, most, least=min(most, 2))
+        players = table.gather(MINE, most, least=2)
         if chat:
             for speaker, listener in [players[:2], players[1::-1]]:
                 speaker.say("0", to=listener, rule=Rule.MESSAGE)
@@ -217,11 +252,10 @@ def clean_up(table: Table) -> None:
                     player.look()
         for player in players if creator_first else players[::-1]:
             player.quit()
-        who = "The only player" if most == 1 else f"All {len(players)} players"
-        expect_tidy(table, f"{who} {'sent messages and ' * chat}quit")
+        expect_tidy(table, f"All {len(players)} players {'sent messages and ' * chat}quit")
 
     def win(most: int, *, winner_last: bool = False) -> None:
-        *others, winner = table.gather(MINE, most, least=most)
+        *others, winner = table.gather(MINE, most)
         if winner_last:
             others[0].quit()
         winner.win()

@@ -1,19 +1,17 @@
-"""Games that tell each other things: live refresh, chat, and signals."""
+"""Games that tell each other things: live refresh, chat, and news of a win."""
 
-import signal
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
 from harness.checks.layouts import MINE, YARD
-from harness.checks.leaving import expect_tidy, leftovers
 from harness.checks.registry import check
 from harness.checks.steering import find_space
 from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, SEATS
-from harness.spec.failure import Blocked, Failure, WonEarly
+from harness.spec.failure import Blocked, Failure, WonEarly, prefacing
 from harness.spec.rules import Rule
 
 GARBLED = "A message came, but not as it was typed. Check its length, and end it with a NUL."
@@ -69,7 +67,7 @@ def live_redraw(table: Table) -> None:
 
     def scene(most: int) -> None:
         table.start(YARD)
-        for number in SEATS[1 : max(2, min(most, table.referee.workarounds.most_players))]:
+        for number in SEATS[1 : max(2, min(most, table.most_players))]:
             expect_redraw(table.players[-1], table.join, f"Player {number} joined")
         for mover in table.players:
             watchers = [player for player in table.players if player is not mover]
@@ -91,10 +89,10 @@ def live_redraw(table: Table) -> None:
         before = table.model.board
         leaver.quit(watcher)
         if table.model.board == before:  # There is nothing new to draw.
-            raise Blocked.by(table.referee.noted.get(Rule.QUIT))
+            raise Blocked.by(table.noted.get(Rule.QUIT))
 
     def moves_only() -> None:
-        watcher, mover = table.gather(YARD, 2, least=2)
+        watcher, mover = table.gather(YARD, 2)
         expect_redraw(watcher, mover.step_aside, "Player 2 moved")
 
     table.require(partial(scene, table.seats_to_try), partial(scene, 2), moves_only)
@@ -134,8 +132,21 @@ def message(table: Table) -> None:
     Send to the queue of the player whose bit getPlayer returned. mq_notify has to be renewed after
     each message.
     """
+
+    def with_a_newcomer() -> None:
+        """The seat is the same, but its queue may be a new one."""
+        first, second = table.gather(MINE, 2)
+        _deliver(table, first, "0#1", second)
+        second.quit()
+        newcomer = table.join()
+        with prefacing("Player 2 had left, and another had taken the seat."):
+            _deliver(table, first, "0#2", newcomer)
+            _deliver(table, newcomer, "0#3", first)
+
     for speaker, listener in permutations(table.gather(MINE, table.seats_to_try, least=2), 2):
         _deliver(table, speaker, f"0#{speaker.number}{listener.number}", listener)
+    if table.thorough:
+        table.attempt(with_a_newcomer)
 
 
 @check("live", needs=[Rule.SHARED_BOARD])
@@ -165,7 +176,7 @@ def message_text(table: Table) -> None:
     """
 
     def scene(whisper: bool) -> None:
-        speaker, listener = table.gather(MINE, 2, least=2)
+        speaker, listener = table.gather(MINE, 2)
         to = listener if whisper else None
         for text in ["0#1", "0#2"]:
             try:
@@ -222,57 +233,3 @@ def win_announced(table: Table) -> None:
 
     table.require(partial(scene, table.seats_to_try, 0), partial(scene, 2, 0))
     table.attempt(partial(scene, table.seats_to_try, 1))
-
-
-def _signal_everyone(table: Table, number: signal.Signals) -> None:
-    def scene(most: int, order: list[int]) -> None:
-        def everyone_leaves(leave: Callable[[Player], None]) -> list[object]:
-            """Returns what there is after each has gone."""
-            players, remains = table.gather(MINE, most), list[object]()
-            for player in [players[index] for index in order if index < len(players)]:
-                player.step_aside()
-                leave(player)
-                remains.append(table.room.describe(table.room.all_objects()))
-            return [*remains, leftovers(table)]
-
-        remains = everyone_leaves(lambda player: player.kill(number))
-        links, (left, hint) = table.room.links, leftovers(table)
-        occasion = f"{'Every' if len(links) > 1 else 'The only'} player got {number.name}"
-        if not left or any(link.child.status == -number for link in links):
-            expect_tidy(table, occasion)
-            return
-        fault = table.referee.annotate(Failure(f"{occasion}, and {left}.", hint=hint, fatal=False))
-        if everyone_leaves(Player.quit) == remains:  # The handler does do as Q does.
-            fault.rule, fault.shared = Rule.CLEAN_UP, True
-        table.referee.report(fault)
-
-    table.require(partial(scene, 2, [1, 0]), partial(scene, 1, [0]))
-    if table.thorough:
-        table.attempt(partial(scene, 2, [0, 1]))
-
-
-@check("live", needs=[Rule.MOVE])
-def sigterm(table: Table) -> None:
-    """SIGTERM makes a player leave as Q does.
-
-    Install a handler that takes the player off the board and, if they are the last, unlinks.
-    """
-    _signal_everyone(table, signal.SIGTERM)
-
-
-@check("live", needs=[Rule.MOVE])
-def sigint(table: Table) -> None:
-    """SIGINT makes a player leave as Q does.
-
-    Give it the same handler as SIGTERM.
-    """
-    _signal_everyone(table, signal.SIGINT)
-
-
-@check("live", needs=[Rule.MOVE])
-def sighup(table: Table) -> None:
-    """SIGHUP makes a player leave as Q does.
-
-    Give it the same handler as SIGTERM.
-    """
-    _signal_everyone(table, signal.SIGHUP)

@@ -13,7 +13,7 @@ from harness.driver.link import Link
 from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import FOOL
-from harness.spec.failure import Blocked, Skip
+from harness.spec.failure import Skip
 from harness.spec.judge.locks import unguarded
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
@@ -24,9 +24,7 @@ def _tour(table: Table) -> None:
     links: list[Link] = []
 
     def scene(players: int, whole: bool) -> None:
-        table.start(MINE)
-        table.watch_locks()
-        seated = table.fill(players, least=players)
+        seated = table.gather(MINE, players)
         links.extend(player.link for player in seated)
         for player in seated:
             circle(table, player)
@@ -41,9 +39,10 @@ def _tour(table: Table) -> None:
         for player in table.players:
             player.quit()
 
+    table.watch_locks()
     table.require(partial(scene, 2, True), partial(scene, 1, True), partial(scene, 1, False))
     if not any(link.events.locks for link in links):
-        fault = table.referee.noted.get(Rule.LOCK_MOVES)
+        fault = table.noted.get(Rule.LOCK_MOVES)
         raise Skip("The game never took a semaphore that keeps others out.", fault)
 
 
@@ -66,9 +65,7 @@ def lock_seats(table: Table) -> None:
     """
 
     def come_and_go(index: int) -> None:
-        table.start(MINE)
-        table.watch_locks()
-        first, second = table.fill(2, least=2)
+        first, second = table.gather(MINE, 2)
         table.expect(
             not _semaphore_was_replaced(table, first, second),
             "Player 2 joined with a semaphore of its own, which keeps nobody out.",
@@ -79,14 +76,14 @@ def lock_seats(table: Table) -> None:
     def go_alone() -> None:
         """Nobody can join, so a quit is all that there is to judge."""
         player = table.start(MINE)
-        table.watch_locks()
         before, locks = player.board, player.link.events.locks
         player.quit()
         events = player.link.events
         if events.locks == locks and (player.board != before or not locks):
             table.referee.report(unguarded("Player 1 quit", events, Rule.LOCK_SEATS))
-        raise Blocked.by(table.referee.workarounds.no_more_players)
+        raise table.too_few_seats()
 
+    table.watch_locks()
     table.require(partial(come_and_go, 1), go_alone)
     if table.thorough:
         table.attempt(partial(come_and_go, 0))

@@ -29,7 +29,7 @@ def shared_board(table: Table) -> None:
 
     Give Map a pointer into the shared memory, mapped with MAP_SHARED, and not a copy.
     """
-    first, second = table.gather(MINE, 2, least=2)
+    first, second = table.gather(MINE, 2)
     for mover, watcher in [(first, second), (second, first)] * 2:
         mover.look()
         mover.step_aside()
@@ -73,7 +73,7 @@ def crossing(table: Table) -> None:
 
     def meet_on_gold() -> None:
         """If found gold stays on show, the square holds more than a player."""
-        host, visitor = table.gather(MINE, 2, least=2)
+        host, visitor = table.gather(MINE, 2)
         host.fetch(FOOL)
         meet(table, visitor, host)
         visitor.step_aside()
@@ -82,13 +82,13 @@ def crossing(table: Table) -> None:
     table.require(cross_and_quit, partial(_cross, table, 2))
     if table.thorough:
         table.attempt(meet_on_gold)
-    if table.thorough and Rule.SHARING not in table.referee.noted:
+    if table.thorough and Rule.SHARING not in table.noted:
         table.attempt(win_from_a_shared_square)
 
 
 def _cross(table: Table, most: int) -> None:
     """The creator and a joiner each walk over the other, in every direction."""
-    first, second = table.gather(YARD, 2, least=2)
+    first, second = table.gather(YARD, 2)
     for visitor, host in [(second, first), (first, second)]:
         find_space(table, host)
         for key in DIRECTIONS:
@@ -109,7 +109,7 @@ def numbers(table: Table) -> None:
 
     def fill_up() -> None:
         """Nobody presses a key, for people do not wait for each other to."""
-        if table.referee.workarounds.maps:
+        if not table.plays_our_maps:
             table.start(MINE)
         else:
             table.open(mapfile.text(MINE).encode())
@@ -122,7 +122,7 @@ def numbers(table: Table) -> None:
     def take_the_free_seats() -> None:
         if len(table.players) < len(SEATS):
             fill_up()
-        for leavers in [(4, 2), (5, 1)] if table.thorough else [(4, 1)]:
+        for leavers in [(4, 2), (5, 3, 1)] if table.thorough else [(4, 1)]:
             for number in leavers:
                 next(player for player in table.players if player.number == number).quit()
             for _ in leavers:
@@ -138,11 +138,11 @@ def sixth_player(table: Table) -> None:
 
     When no number is free, give the semaphore back, touch nothing else, and exit.
     """
-    players = table.gather(MINE, len(SEATS), least=len(SEATS))
+    players = table.gather(MINE, len(SEATS))
     arrivals.turn_away(table.referee)
     with prefacing("A sixth player had been refused."):
         if table.thorough:  # The first may have given up somebody's seat on its way out.
             arrivals.turn_away(table.referee)
-        table.referee.charges_everything = True
+        table.referee.blames_this_check = True
         for player in players:
             player.step_aside()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache, partial
+from functools import lru_cache, partial
 
 from harness.play.player import Player
 from harness.play.table import Table
@@ -15,9 +15,10 @@ Ways = list[tuple[int, str]]
 """Keys to press, each with the square to press it on."""
 
 MOST_DEALS = 4
+CACHED = 32  # results, which is enough for our own maps. Students' maps come and go.
 
 
-@cache
+@lru_cache(CACHED)
 def ways_of(kind: Kind, layout: Layout) -> Ways:
     """Every way on an empty board that is a STEP, runs into a WALL, or goes off the EDGE."""
 
@@ -34,7 +35,29 @@ def some(ways: Ways, most: int) -> Ways:
     for key in DIRECTIONS:
         same = [way for way in ways if way[1] == key]
         chosen += same[:: math.ceil(len(same) / most) or 1]
-    return sorted(chosen)
+    return chosen
+
+
+def one_for_each_key(ways: Ways) -> Ways:
+    return list({key: (square, key) for square, key in ways}.values())
+
+
+def in_order(players: list[Player], order: list[int]) -> list[Player]:
+    """The first, second and so on of these players as `order` lists them, if there are so many."""
+    return [players[place - 1] for place in order if place <= len(players)]
+
+
+@lru_cache(CACHED)
+def _as_a_tour(layout: Layout, ways: frozenset[tuple[int, str]]) -> Ways:
+    """These ways in an order that takes little walking: after each, the nearest that is left."""
+    left, tour, row, col = sorted(ways), [], 0, 0
+    while left:
+        distances = [abs(s // layout.cols - row) + abs(s % layout.cols - col) for s, _ in left]
+        square, key = left.pop(distances.index(min(distances)))
+        tour.append((square, key))
+        target = layout.beside(square, key)
+        row, col = divmod(square if target is None or layout.walls[target] else target, layout.cols)
+    return tour
 
 
 def try_ways(table: Table, layout: Layout, choose: Callable[[Layout], Ways]) -> None:
@@ -49,7 +72,9 @@ def try_ways(table: Table, layout: Layout, choose: Callable[[Layout], Ways]) -> 
         nonlocal tried
         table.start(layout)
         for index in range(2):
-            ways = left.setdefault(index, choose(table.layout))
+            if index not in left:
+                left[index] = _as_a_tour(table.layout, frozenset(choose(table.layout))).copy()
+            ways = left[index]
             if not ways or len(table.fill(index + 1)) <= index:
                 continue
             for way in ways.copy():
@@ -83,8 +108,9 @@ def _step_onto_gold(table: Table, layout: Layout, square: int, key: str) -> None
 
 def _get_ready(table: Table, player: Player, square: int, key: str) -> bool:
     """Bring the player to this square, with nobody else on it or ahead of it."""
+    board = table.model.board
     ends = {end for end in (square, table.layout.beside(square, key)) if end is not None}
-    if ends & set(find(table.model.board, GOLD)):
+    if any(board[end] & GOLD for end in ends):
         return False
     for other in table.players:
         if other is not player and other.square in ends:
@@ -116,7 +142,7 @@ def meet(table: Table, visitor: Player, host: Player, keys: Iterable[str] = DIRE
     visitor.press(ways[visitor.square])
 
 
-@cache
+@lru_cache(CACHED)
 def _spaces(layout: Layout) -> dict[int, list[int]]:
     """Each square that has floor on all four sides, none of it at an edge, with those sides."""
     inner = {square for square in layout.floor() if not layout.on_edge(square)}

@@ -3,11 +3,11 @@
 import signal
 from dataclasses import replace
 
-from harness.checks.deep import Walk
 from harness.checks.layouts import ARENA, CELL, FIELD, MINE
 from harness.checks.leaving import expect_tidy
 from harness.checks.registry import check
 from harness.checks.steering import meet
+from harness.checks.walk import Walk
 from harness.play.table import Table
 from harness.spec.board import ANY_GOLD, FOOL, GOLD, PLAYERS, SEATS, find
 from harness.spec.failure import Skip
@@ -90,7 +90,7 @@ def steal(table: Table) -> None:
         raise Skip("The command has no {steal} to stand for the --steal option.")
     first = table.start(MINE, steal=True)
     thief, bystander = table.join(), table.join()
-    table.referee.charges_everything = True
+    table.referee.blames_this_check = True
     first.fetch()
     bystander.look()
     meet(table, thief, first)
@@ -105,7 +105,7 @@ def message_cancelled(table: Table) -> None:
     """A cancelled or empty message is not sent."""
     speaker = table.start(MINE)
     listener = table.join()
-    table.referee.charges_everything = True
+    table.referee.blames_this_check = True
     notices = listener.notices
     for keys in ["b00\x1b", "m\x1b", "m2\x1b", "b\n", "m2\r"]:
         speaker.type(keys)

@@ -8,13 +8,13 @@ from typing import Any
 
 from harness.play.referee import departures, keyboard
 from harness.play.referee.core import Referee, Seat
-from harness.spec.board import ANY_GOLD, DIRECTIONS, FOOL, GOLD, find
+from harness.spec.board import ANY_GOLD, DIRECTIONS, GOLD, find
 from harness.spec.failure import Blocked, Failure, WonEarly
 from harness.spec.protocol import Record
 from harness.spec.rules import Rule
 from harness.spec.text import count
 
-DETOURS = 8
+DETOURS = 8  # how often a route is planned again after a step that went wrong
 
 
 class NoSuchNotice(Failure, IndexError):
@@ -22,6 +22,8 @@ class NoSuchNotice(Failure, IndexError):
 
 
 class Notices(list[str]):
+    """A list in which a missing item is the game's fault, and not a mistake in the check."""
+
     def __getitem__(self, index: Any) -> Any:
         try:
             return super().__getitem__(index)
@@ -98,9 +100,9 @@ class Player:
 
     # ---- steering ----
 
-    def walk_to(self, goals: Collection[int], *, avoid: int = ANY_GOLD) -> None:
+    def walk_to(self, goals: Collection[int] | int, *, avoid: int = ANY_GOLD) -> None:
         """Go to the nearest of these squares, around players and the `avoid` kinds of gold."""
-        if not self.reaches(goals, avoid=avoid):
+        if not self.reaches([goals] if isinstance(goals, int) else goals, avoid=avoid):
             raise self.no_way()
 
     def reaches(self, goals: Collection[int], *, avoid: int = ANY_GOLD) -> bool:
@@ -138,9 +140,12 @@ class Player:
             if by_creator == is_creator and square is not None
         }
 
-    def no_way(self) -> Blocked:
-        """Why the player cannot get where they should: a fault if there is one, or else chance."""
-        return Blocked.by(next(iter(self.closed_ways().values()), self._referee.litter()))
+    def no_way(self, goal: str = "any of the squares that the check asks for") -> Blocked:
+        """Why the player cannot get to the goal: a fault if there is one, or else the deal."""
+        fault = next(iter(self.closed_ways().values()), self._referee.fault_on_the_board())
+        if fault:
+            return Blocked.by(fault)
+        return Blocked(f"Player {self.number} found no way to {goal}.")
 
     def step_aside(self, avoiding: Collection[int] = ()) -> None:
         """Walk to the nearest empty square that is none of these."""
@@ -152,10 +157,10 @@ class Player:
 
     def fetch(self, gold: int = GOLD) -> None:
         """Pick up the nearest piece of GOLD or of FOOL's gold."""
-        if gold == FOOL:
-            self.walk_to(set(self._model.hidden(FOOL)), avoid=GOLD)
-        elif self._model.carrier != self.number:
-            self.walk_to(self._model.hidden(GOLD), avoid=FOOL)
+        if gold == GOLD and self._model.carrier == self.number:
+            return
+        if not self.reaches(set(self._model.hidden(gold)), avoid=ANY_GOLD & ~gold):
+            raise self.no_way("the real gold" if gold == GOLD else "any fool's gold")
 
     def leave(self, keys: str = "hjkl") -> None:
         """Go to the nearest exit in one of these directions, and try to step off the board."""
@@ -163,10 +168,12 @@ class Player:
         exits = {s: key for key in keys for s in model.layout.exits(key) if (s, key) not in closed}
         taken = {square for number, square in model.squares.items() if number != self.number}
         with suppress(WonEarly):
-            self.walk_to(exits.keys() - taken - set(find(model.board, GOLD)) or exits)
+            if not self.reaches(exits.keys() - taken - set(find(model.board, GOLD)) or exits):
+                raise self.no_way("an exit")
             self.press(exits[self.square])
 
     def win(self, keys: str = "hjkl") -> None:
+        """Fetch the real gold, and leave with it."""
         with suppress(WonEarly):
             self.fetch()
             self.leave(keys)

@@ -25,7 +25,7 @@ def rate(game: Game, settings: Settings, layout: Layout) -> tuple[Rating, bool]:
 
         def scene() -> None:
             table.start(layout)
-            ours = Rule.START not in table.referee.noted
+            ours = Rule.START not in table.noted
             ratings.append(Rating.STARTS if ours else Rating.STARTS_ON_ANOTHER_MAP)
             joins = Rating.JOINS if table.join().number == 2 else Rating.JOINS_AS_ANOTHER_NUMBER
             ratings.append(joins if ours else Rating.JOINS_ON_ANOTHER_MAP)

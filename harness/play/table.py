@@ -1,6 +1,6 @@
 """The table that a check plays at. It starts games and seats players for the referee to judge."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import replace
 from typing import Self
@@ -18,7 +18,11 @@ from harness.spec.rules import Rule
 
 
 class Table:
-    """`judges(rule)` says whether a fault against another check's rule fails this one too."""
+    """One check's games, one at a time.
+
+    `name` is the check's, and decides its deals. `judges(rule)` says whether a fault against
+    another check's rule fails this one too.
+    """
 
     def __init__(
         self,
@@ -36,6 +40,7 @@ class Table:
         self.thorough = not game.strict
         self.seats_to_try = len(SEATS) if self.thorough else 3
         self.remark = ""  # shown beside a pass
+        self._needs_locks = False
         self._players: list[Player] = []
 
     def __enter__(self) -> Self:
@@ -54,16 +59,38 @@ class Table:
 
     @property
     def model(self) -> Model:
+        if not hasattr(self.referee, "model"):
+            raise ValueError("no game has been started; call table.start first")
         return self.referee.model
 
     @property
     def layout(self) -> Layout:
-        """The map in play. It is another than was asked for if the game does not read that."""
-        return self.referee.model.layout
+        """The map in play. It is not the one that was asked for if the game cannot play that."""
+        return self.model.layout
 
     @property
     def room(self) -> Room:
         return self.referee.room
+
+    # ---- what is known of the game's other faults ----
+
+    @property
+    def noted(self) -> Mapping[Rule, Failure]:
+        """The faults that this check has seen and that belong to other checks."""
+        return self.referee.noted
+
+    @property
+    def plays_our_maps(self) -> bool:
+        return not self.referee.workarounds.maps
+
+    @property
+    def most_players(self) -> int:
+        """Five, until it turns out that the game cannot seat so many."""
+        return self.referee.workarounds.most_players
+
+    def too_few_seats(self) -> Blocked:
+        """What to raise if the game cannot seat as many players as a scene needs."""
+        return Blocked.by(self.referee.workarounds.no_more_players)
 
     # ---- starting and joining ----
 
@@ -85,42 +112,46 @@ class Table:
         return self._seat(arrivals.create(self.referee, layout, rule=rule), look)
 
     def join(self, *, look: bool = True, rule: Rule | None = None) -> Player:
-        """Add a player. With `look`, they then press an idle key, as a person would settle in."""
+        """Add a player. With `look`, they then press a key that does nothing."""
+        if self.model.free_seat() is None:
+            raise ValueError("five players are seated already")
         return self._seat(arrivals.join(self.referee, rule, settled=look), look)
 
     def _seat(self, seat: Seat, look: bool) -> Player:
         player = Player(self.referee, seat)
         self._players.append(player)
+        if self._needs_locks:
+            _require_lock_reports(player)
         if look:
             player.look()
             self.referee.script.steps.pop()  # It is part of arriving, so scripts do not list it.
         return player
 
-    def fill(self, most: int, *, least: int = 1) -> list[Player]:
+    def fill(self, most: int) -> list[Player]:
         """Add players up to `most`, or as many as the game can seat. Returns all of them."""
-        known = self.referee.workarounds
-        if known.most_players < most:
-            self.referee.obstacle = Blocked.by(known.no_more_players)
-        while len(self.players) < max(least, min(most, known.most_players)):
+        if self.most_players < most:
+            self.referee.obstacle = self.too_few_seats()
+        while len(self.players) < min(most, self.most_players):
             self.join()
         return self.players
 
-    def gather(self, layout: Layout, most: int, *, least: int = 1) -> list[Player]:
-        """A fresh deal, with up to `most` players. After a win by the strict rules, that takes
-        only a new round, and those who are there stay."""
-        known = self.referee.workarounds
-        if known.most_players < least:
-            raise Blocked.by(known.no_more_players)
+    def gather(self, layout: Layout | str, count: int, *, least: int | None = None) -> list[Player]:
+        """A fresh deal with this many players. If the game seats fewer, the `least` will do.
+
+        After a win by the strict rules, that takes only a new round, and those who are there stay.
+        """
+        if self.most_players < (least or count):
+            raise self.too_few_seats()
         if self.strict and self.players and self.model.winner and self.layout == layout:
             self.players[0].press("r")
         else:
             self.start(layout)
-        return self.fill(most, least=least)
+        return self.fill(count)
 
-    # ---- scenes ----
+    # ---- scenes: a scene is a function that starts a game and plays a part of a check in it ----
 
     def attempt(self, scene: Callable[[], object]) -> bool:
-        """Play a scene that the check can do without. Returns whether other faults let it."""
+        """Play an optional scene. Returns False if another check's fault stopped it."""
         obstacle = self.referee.obstacle
         return not (obstacle and is_slow(obstacle.cause)) and not self.referee.play(scene)
 
@@ -135,8 +166,8 @@ class Table:
         raise Skip(str(last), last.cause)
 
     def aside(self, timeout: float | None = None) -> "Table":
-        """Another table, for a scene that may lead a sound game astray. What it learns of other
-        rules is forgotten."""
+        """Another table, for a scene that even a correct game may not get through. Faults against
+        other checks' rules that it sees there do not count."""
         self.referee.close()  # A game with fixed names would join the one at this table.
         settings = replace(self.settings, timeout=timeout or self.settings.timeout)
         other = Table(self.game, settings, self.referee.name, lambda rule: False, self.strict)
@@ -147,18 +178,29 @@ class Table:
     # ---- judging ----
 
     def watch_locks(self) -> None:
-        """From now on, also judge the use of the semaphore. Call it once a game has started."""
-        if "locks" not in self.players[0].link.events.offers:
-            raise Skip("The game does not report its semaphore calls; --source adds that.")
+        """From now on, also judge the use of the semaphore, in this game and in later ones."""
+        self._needs_locks = self.referee.always_watches_locks = True
         for player in self.players:
+            _require_lock_reports(player)
             player.link.events.forget_changes()
-        self.referee.watches_locks = True
+            self.referee.watches_locks = True
+
+    def judge_only(self, rules: set[Rule]) -> None:
+        """In a check of `every_rule`, leave all other classic rules to their own checks."""
+        judges = self.referee.judges
+        if not self.strict:
+            self.referee.judges = lambda rule: judges(rule) and rule in rules
 
     def eventually(self, condition: Callable[[], object]) -> bool:
-        """Whether the condition comes true before long."""
+        """Whether the condition comes true within a fifth of the time-out."""
         return self.referee.eventually(condition)
 
     def expect(self, condition: object, message: str, hint: str = "") -> None:
         """Fail the running check unless the condition holds."""
         if not condition:
             raise self.referee.annotate(Failure(message, hint=hint))
+
+
+def _require_lock_reports(player: Player) -> None:
+    if "locks" not in player.link.events.offers:
+        raise Skip("The game does not report its semaphore calls; --source adds that.")

@@ -45,11 +45,13 @@ class Events:
         self.guarded: str | None = None
         self.lacks: set[str] = set()  # what the system refused it: mq, shm, sem or fork
         self.unguarded = False  # the board changed without the lock before the Map was made
+        self.shows_a_copy = False  # its Map's board is not in the shared memory
         self.no_lock = ""  # something that it took as a lock, which keeps nobody out
         self.redrawn = 0  # waits for a key in which it drew a change to the board unprompted
         self.stale = 0  # records before which a player moved after the last drawMap
         self.crash_site: list[str] = []  # "FILE:LINE, in FUNCTION", innermost first
         self._changes: deque[tuple[str, str]] = deque(maxlen=KEPT)
+        self._locks_accounted = 0
         self._partial = b""
 
     def feed(self, data: bytes) -> None:
@@ -89,6 +91,8 @@ class Events:
             self.no_lock = rest
         elif word == "unguarded":
             self.unguarded = True
+        elif word == "copy":
+            self.shows_a_copy = True
         elif word == "redrawn":
             self.redrawn += 1
         elif word == "stale":
@@ -100,12 +104,17 @@ class Events:
 
     def forget_changes(self) -> None:
         self._changes.clear()
+        self._locks_accounted = self.locks
         if self.held is not None:
             self.held = UNKNOWN
 
     def account_for(self, before: str, after: str) -> bool:
         """Whether the changes made under the semaphore since the last call lead from one checksum
         to the other. If not, the board also changed outside it."""
+        if self.shows_a_copy:  # Its checksums say nothing, so taking the semaphore has to do.
+            has_locked = self.locks > self._locks_accounted or self.held is not None
+            self.forget_changes()
+            return has_locked or before == after
         changes = list(self._changes)
         if self.held is not None:
             changes.append((self.held, after))

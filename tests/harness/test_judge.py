@@ -84,6 +84,15 @@ def test_a_wrong_board_is_laid_to_the_check_that_it_is_about(before, key, shown,
 
 
 @pytest.mark.parametrize(
+    ("drawing", "doubtful"), [("..../.12./....", False), (".12./..../....", True)]
+)
+def test_at_an_edge_a_player_in_the_way_may_not_be_the_cause(drawing, doubtful):
+    model = dealt(drawing)
+    _, fault = moves.board_after(model, model.plan(1, "l"), model.board, strict=False)
+    assert (fault.rule, fault.doubtful) == ("sharing", doubtful)
+
+
+@pytest.mark.parametrize(
     ("shown", "verdict"),
     [
         ("3...../.*F.../.12.G./......", (3, 0)),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import FOOL, MINE, Failure, Game, Settings, Table
+from harness import FOOL, MINE, Failure, Game, Settings, Skip, Table
 from harness.checks.registry import CHECKS, check, prerequisites
 from harness.spec.failure import Refusal
 from tests.harness.support import run, with_traits
@@ -42,6 +42,12 @@ def returns_false(table):
 @check("course", needs="start")
 def skips(table):
     raise Skip("why")
+
+@check("course")
+def no_exit(table):
+    player = table.start("0\\n****\\n*  *\\n****")
+    player.walk_to(5)
+    player.leave()
 """
 
 
@@ -58,6 +64,7 @@ def test_the_ways_of_writing_a_check(tmp_path):
         "by-function": ("skip", "Cannot be judged until by-keyword passes: x"),
         "returns-false": ("fail", "returns-false"),
         "skips": ("skip", "why"),
+        "no-exit": ("skip", "Player 1 found no way to an exit."),
     }
 
 
@@ -80,6 +87,32 @@ def test_asking_for_a_notice_that_never_came_is_a_failure(reference):
         player.fetch(FOOL)
         with pytest.raises(Failure, match="no notices"):
             player.texts[-1]
+
+
+def test_joining_before_a_game_has_started_names_the_mistake():
+    with (
+        Table(Game.bundled(), Settings()) as table,
+        pytest.raises(ValueError, match="no game has been"),
+    ):
+        table.join()
+
+
+def test_locks_are_watched_in_every_game_from_then_on(reference):
+    with Table(with_traits(reference, "moves-unlocked"), Settings(timeout=20)) as table:
+        table.watch_locks()
+        table.start(MINE)
+        with pytest.raises(Failure, match="semaphore was not held"):
+            table.start(MINE).step_aside()
+
+
+def test_a_check_that_gathers_more_players_than_the_game_seats_is_skipped(reference):
+    with Table(with_traits(reference, "join:exit"), Settings(), judges=lambda rule: False) as table:
+
+        def scene():
+            _first, _second = table.gather(MINE, 2)
+
+        with pytest.raises(Skip, match="before making a Map"):
+            table.require(scene)
 
 
 def test_skip_skips_under_pytest(tmp_path):

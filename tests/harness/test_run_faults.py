@@ -24,6 +24,7 @@ FAR_REACHING = [
     ("takes-wasd", "move random-walk", ""),
     ("exits-at-pickup", "real-gold random-walk", "win winner-leaves"),
     ("wins-at-the-edge", "win random-walk", ""),
+    ("edge-is-the-exit", "edge-squares win random-walk", ""),
     ("truncates-on-joining", "join", ""),
     ("fool-wins", "no-false-win random-walk", ""),
     ("overwrites", "crossing random-walk", ""),
@@ -53,6 +54,8 @@ FAULTS = [
     ("ghost", "walls", "move edges"),
     ("joiner-is-a-ghost", "walls", "move"),
     ("bumps-loudly", "walls edges", "no-false-win"),
+    ("joiner-bumps-loudly", "walls edges", "no-false-win"),
+    ("edge-is-the-exit fool-wins", "edge-squares no-false-win", "edges"),
     ("wraps", "edges", "no-false-win"),
     ("leaves-without-gold", "edges", "edge-squares real-gold"),
     ("no-square-0", "edge-squares", "move edges"),
@@ -77,23 +80,33 @@ FAULTS = [
     ("creator-unlinks", "creator-quits", "quit numbers"),
     ("winner-unlinks", "creator-quits", "winner-leaves"),
     ("joiner-unlinks", "creator-quits", "join"),
+    ("overlooks-player-4", "creator-quits", "quit"),
+    ("player-leaks-3", "clean-up", "quit"),
+    ("player-leaks-4", "clean-up", "quit"),
+    ("player-leaks-5", "clean-up", "creator-quits"),
+    ("creator-unlinks", "creator-quits", "sigterm"),
+    ("creator-unlinks", "sigterm", "message"),
     ("leaks-semaphore", "clean-up", "quit"),
     ("leaks-queue", "clean-up", "numbers"),
     ("chat-leaks-queue", "clean-up", "message"),
     ("leaks", "clean-up", "quit sigterm"),
     ("leaks", "sigterm sigint sighup end-of-input", "quit"),
     ("moves-unlocked", "lock-moves", "lock-seats lock-notices lock-released"),
+    ("shows-a-copy", "", "lock-moves lock-seats shared-board"),
+    ("shows-a-copy moves-unlocked", "lock-moves", "lock-seats"),
     ("up-unlocked", "lock-moves", "lock-seats"),
     ("empty-lock", "lock-moves", "lock-released"),
     ("joins-unlocked", "lock-seats", "lock-moves"),
     ("quits-unlocked", "lock-seats", "lock-moves"),
     ("own-semaphore", "lock-seats", "join"),
     ("notice-under-lock", "lock-notices", "lock-moves lock-released"),
+    ("refuses-under-lock", "lock-notices", "sixth-player"),
     ("spare-post", "lock-released", "lock-notices"),
     ("keeps-lock", "lock-released", "move"),
     ("gives-up-in-a-crowd", "same-moment", "shared-board"),
     ("no-refresh", "live-redraw", "message"),
     ("one-message", "message broadcast", "live-redraw"),
+    ("keeps-queues-open", "message", "broadcast"),
     ("whisper-to-all", "message", "broadcast message-text"),
     ("offers-only-5", "message", "quit clean-up broadcast"),
     ("broadcast-to-one", "broadcast", "message"),
@@ -102,6 +115,8 @@ FAULTS = [
     ("no-announcement", "win-announced", "winner-leaves"),
     ("no-announcement scolds", "win-announced", "start"),
     ("no-sigterm", "sigterm", "sigint sighup"),
+    ("sigterm-unlinks", "sigterm", "creator-quits"),
+    ("sigterm-overlooks-5", "sigterm", "sigint"),
     ("gold-stays", "gold-is-taken", "real-gold"),
     ("zero-hides-gold", "no-gold", "placement"),
     ("trusts-the-count", "too-much-gold", "missing-map"),
@@ -126,6 +141,10 @@ OWN_MAP = b"""3
 *..................*
 ******..************
 """.replace(b".", b" ")
+# The same in a board of the course's size, 26 rows by 80 columns.
+COURSE_MAP = b"\n".join(
+    [b"3", *(row.ljust(80, b"*") for row in OWN_MAP.splitlines()[1:]), *[b"*" * 80] * 17, b""]
+)
 
 
 @pytest.mark.parametrize(("seed", "habits"), list(enumerate(HABITS)), ids=range(len(HABITS)))
@@ -150,9 +169,18 @@ def test_a_fault_fails_its_own_check(reference, fault, failing, passing):
     assert having(results, "pass") == set(passing.split()), troubles(results)
 
 
-def test_a_game_that_does_not_read_our_map_is_graded_on_its_own(reference):
-    game = replace(with_traits(reference, "fixed-size"), own_map=OWN_MAP)
-    assert set(troubles(grade(game, "core", steps=100))) == {"start"}
+@pytest.mark.parametrize(
+    ("fault", "own_map", "failing"),
+    [
+        ("fixed-size", OWN_MAP, {"start"}),
+        ("places-on-2080", COURSE_MAP, {"placement"}),
+        ("steps-by-80", COURSE_MAP, {"move", "random-walk"}),
+    ],
+    ids=["size", "placing", "moving"],
+)
+def test_a_game_that_cannot_play_our_map_is_graded_on_its_own(reference, fault, own_map, failing):
+    game = replace(with_traits(reference, fault), own_map=own_map)
+    assert set(troubles(grade(game, "core", steps=100))) == failing
 
 
 @pytest.mark.parametrize(

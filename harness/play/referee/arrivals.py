@@ -32,13 +32,16 @@ def create(
     rule: Rule | None = Rule.START,
     announced: Layout | None = None,
 ) -> Seat:
-    """Start the first player of this room, who should come up with this layout."""
+    """Start the first player of this room, whose board should have this layout.
+
+    On a substitute map, `announced` has the size that the game is known to give its Map.
+    """
     referee.model = model = Model(layout, steal)
     referee.seats, referee.shared, referee.joins = [], set(), 0
     referee.announced = announced or layout
     link, _, record = _admit(referee, 1, rule, first=True)
     model.seated.add(1)
-    referee.record(NEW_GAME, link)
+    referee.add_frame(NEW_GAME, link)
     judge_deal(referee, record.board, rule, any_walls=announced is not None)
     referee.watches_locks = referee.always_watches_locks and "locks" in link.events.offers
     link.events.forget_changes()
@@ -50,8 +53,10 @@ def create(
 def judge_deal(
     referee: Referee, board: bytes, rule: Rule | None, *, any_walls: bool = False
 ) -> None:
-    """Judge a fresh board. Past the start, what stops play on it counts against the rule. On a
-    substitute map, `any_walls` will do: the game has failed on that score already."""
+    """Judge a fresh board. Unless `rule` is START, it is blamed for any fault that stops play.
+
+    On a substitute map `any_walls` will do, since the game has already failed for misreading it.
+    """
     for failure in seats.deal(referee.model, board, referee.strict):
         if any_walls and failure.rule is Rule.START:
             continue
@@ -66,18 +71,17 @@ def judge_deal(
 def join(referee: Referee, rule: Rule | None = None, *, settled: bool = True) -> Seat:
     """Add a player. The others are `settled` if each has pressed a key since they came."""
     known, count = referee.workarounds, len(referee.seats) + 1
-    if referee.model.free_seat() is None:
-        raise ValueError("five players are seated already")
     if count > known.most_players:
         raise Blocked.by(known.no_more_players)
     if 0 not in referee.model.board and not referee.strict:  # It would search for ever.
-        raise Blocked.by(referee.litter())
-    plain = settled and rule is None and referee.joins == count - 2  # and nobody has left
+        raise Blocked.by(referee.fault_on_the_board())
+    # Only an ordinary join, to a game that nobody has left, shows that a seat does not work.
+    is_ordinary = settled and rule is None and referee.joins == count - 2
     try:
         seat = _join(referee, rule)
     except (Failure, Blocked) as stop:
         fault = stop.cause if isinstance(stop, Blocked) else stop
-        if plain and fault and fault.fatal and fault.rule is not Rule.PLACEMENT:
+        if is_ordinary and fault and fault.fatal and fault.rule is not Rule.PLACEMENT:
             known.failed_joins[count] += 1
             if known.failed_joins[count] >= FAILED_JOINS or is_slow(fault):
                 fault.doubtful = False
@@ -98,7 +102,7 @@ def _join(referee: Referee, rule: Rule | None) -> Seat:
         referee.shared = {thing for thing in theirs & ours if thing.kind in ("shm", "sem")}
     referee.joins += 1
     deed = f"Player {wanted} joined"
-    referee.record(f"Player {wanted} joins.", link)
+    referee.add_frame(f"Player {wanted} joins.", link)
     seat = _seat(referee, wanted, link, record)
     if model.winner:
         model.tell_others(wanted)
@@ -113,7 +117,7 @@ def _join(referee: Referee, rule: Rule | None) -> Seat:
 
 
 def _rule_of_joining(referee: Referee, wanted: int) -> Rule:
-    if referee.dismantled():
+    if referee.removed_objects():
         return Rule.CREATOR_QUITS
     if not referee.joins:
         return Rule.JOIN
@@ -215,7 +219,8 @@ def turn_away(referee: Referee) -> None:
         if made := room.objects_of([link]) - things:
             hint = "Find a free seat before making anything that belongs to it."
             raise Failure(f"The sixth player left behind {room.describe(made)}.", hint=hint)
-    referee.record("A sixth player is turned away.", first.link, model.board)
+    referee.judge_locks(link, "A sixth player was refused", None, Rule.LOCK_SEATS)
+    referee.add_frame("A sixth player is turned away.", first.link, model.board)
     referee.expect_survivors("A sixth player was refused", Rule.SIXTH_PLAYER)
     record = referee.peek(first, Rule.SIXTH_PLAYER)
     if record and record.board != model.board:

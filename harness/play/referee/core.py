@@ -92,7 +92,7 @@ class Referee:
         self.joins = 0
         self.watches_locks = False
         self.actor: Link | None = None  # who did the last thing
-        self.charges_everything = False  # any fault that stops play fails the running check
+        self.blames_this_check = False  # any fault that stops play fails the running check
 
     def open(self, content: bytes | None, *, steal: bool = False, seed: int | None = None) -> None:
         """Leave any game behind, for a fresh room with this map file and nobody in it."""
@@ -133,7 +133,7 @@ class Referee:
                 time.sleep(1)  # Such a game may deal by the second on the clock.
         if blocked.cause:
             blocked.cause.doubtful = False
-            self._route(blocked.cause)
+            self._raise_or_note(blocked.cause)
             if blocked.cause.rule is Rule.SHARED_BOARD:  # Company is of no use in this game.
                 known.most_players, known.no_more_players = 1, blocked.cause
         self.obstacle = blocked
@@ -205,16 +205,16 @@ class Referee:
             self.report(fault)
         return fault is not None
 
-    def dismantled(self) -> set[Object]:
+    def removed_objects(self) -> set[Object]:
         """The shared memory and semaphores that the players had in common and that are gone."""
         return {thing for thing in self.shared if not self.room.exists(thing)}
 
-    def litter(self) -> Failure | None:
+    def fault_on_the_board(self) -> Failure | None:
         """A fault noted so far that may have left things on the board, or taken some away."""
         rules = Rule.PLACEMENT, Rule.MOVE, Rule.JOIN, Rule.QUIT, Rule.CROSSING
         return next((self.noted[rule] for rule in rules if rule in self.noted), None)
 
-    def record(self, caption: str, link: Link, board: bytes | None = None) -> None:
+    def add_frame(self, caption: str, link: Link, board: bytes | None = None) -> None:
         """Add a frame for --show."""
         if self.film:
             self.film.add(caption, self.model.layout, board or link.last.board, link)
@@ -228,7 +228,7 @@ class Referee:
             self.fault(f"{moves.describe(self.model, move)}. {wrong}", Rule.EXACT_COUNTERS)
         seat.judged = record
 
-    def begin_deed(self, link: Link) -> None:
+    def begin_action(self, link: Link) -> None:
         """A player may take the semaphore whenever another signals them. What they saw of the
         board then has no bearing on what they do now."""
         if self.watches_locks and link is not self.actor:
@@ -279,17 +279,17 @@ class Referee:
             return
         if failure.fatal:
             self.stop(failure)
-        self._route(failure)
+        self._raise_or_note(failure)
 
     def stop(self, failure: Failure, rule: Rule | None = None) -> NoReturn:
         """Report a fault that play cannot go past. It is against `rule` unless it names its own."""
         if isinstance(failure, Frozen):
             failure.rule = Rule.LOCK_RELEASED
-        failure.rule = None if self.charges_everything else failure.rule or rule
-        self._route(self.annotate(failure))
+        failure.rule = None if self.blames_this_check else failure.rule or rule
+        self._raise_or_note(self.annotate(failure))
         raise Blocked.by(failure)
 
-    def _route(self, failure: Failure) -> None:
+    def _raise_or_note(self, failure: Failure) -> None:
         rule = failure.rule
         if rule is None or (not self.lenient and (rule == self.name or self.judges(rule))):
             raise self.annotate(failure)

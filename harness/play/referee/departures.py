@@ -128,12 +128,12 @@ def _witnessed(referee: Referee, leaver: Seat, rule: Rule | None) -> bytes | Non
     witness = _witness(referee, leaver)
     if witness.link.has_stopped() or referee.peek(witness, rule) is None:
         return None
-    referee.record(f"Player {leaver.number} has gone.", witness.link)
+    referee.add_frame(f"Player {leaver.number} has gone.", witness.link)
     return witness.link.last.board
 
 
 def quit_game(referee: Referee, seat: Seat, witness: Seat | None = None) -> None:
-    rule = Rule.CREATOR_QUITS if referee.dismantled() else Rule.QUIT
+    rule = Rule.CREATOR_QUITS if referee.removed_objects() else Rule.QUIT
     _begin(referee, seat, "Q")
     if not _ends_on(referee, seat, "Q", rule):
         fault = seat.link.failure("pressed Q but is still playing")
@@ -142,7 +142,11 @@ def quit_game(referee: Referee, seat: Seat, witness: Seat | None = None) -> None
         if not fault.fatal:
             referee.workarounds.keys["Q"] = "q"
         referee.report(fault)
-    _finish(referee, seat, f"Player {seat.number} quit", Rule.QUIT, witness)
+    deed = f"Player {seat.number} quit"
+    _finish(referee, seat, deed, Rule.QUIT, witness)
+    if referee.seats and not referee.model.winner and (gone := referee.removed_objects()):
+        message = f"{deed} and removed {referee.room.describe(gone)} in mid-game."
+        referee.fault(message, Rule.CREATOR_QUITS)
 
 
 def _ends_on(referee: Referee, seat: Seat, key: str, rule: Rule) -> bool:
@@ -187,7 +191,7 @@ def kill(referee: Referee, seat: Seat, number: int) -> None:
 
 def _begin(referee: Referee, seat: Seat, key: str) -> None:
     referee.let_daemon_finish()
-    referee.begin_deed(seat.link)
+    referee.begin_action(seat.link)
     referee.room.look_at(seat.link)
     referee.script.steps.append(Step(seat.number, key))
     referee.seats.remove(seat)
@@ -206,7 +210,7 @@ def _finish(
     model, number = referee.model, seat.number
     if not referee.seats or (model.winner and not referee.strict):
         referee.judge_locks(seat.link, deed, None, Rule.LOCK_SEATS)
-        referee.record(f"{deed}.", seat.link, model.without(number))
+        referee.add_frame(f"{deed}.", seat.link, model.without(number))
         model.unseat(number, model.without(number))
         return
     referee.expect_survivors(deed, rule and Rule.CREATOR_QUITS)
@@ -223,7 +227,7 @@ def _finish(
 
     referee.eventually(seen)
     board = link.last.board
-    referee.record(f"{deed}.", link)
+    referee.add_frame(f"{deed}.", link)
     fault = seats.departure(model, number, board, rule)
     was_mended = not fault and referee.catch_wiping(seat, board)
     referee.judge_locks(seat.link, deed, None if was_mended else board, Rule.LOCK_SEATS)

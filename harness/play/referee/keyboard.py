@@ -28,7 +28,7 @@ def press(referee: Referee, seat: Seat, move: Move) -> None:
     step = Step(seat.number, move.key, move.source, is_plain)
     if move.key != "." or steps[-1] != step:  # A long wait is listed as one look.
         steps.append(step)
-    referee.begin_deed(seat.link)
+    referee.begin_action(seat.link)
     notices, record = seat.judged.notices, _ask(referee, seat, move)
     if not is_plain and move.kind is Kind.WIN and not (record and referee.strict):
         departures.win(referee, seat, move, answered=record is not None)
@@ -67,7 +67,7 @@ def _ask(referee: Referee, seat: Seat, move: Move) -> Record | None:
         failure.message = f"{moves.describe(referee.model, move)}. {failure.message}"
         _stop(referee, move, failure)
     if referee.film and (move.key != "." or seat.link.last != seat.judged):
-        referee.record(f"{moves.describe(referee.model, move)}.", seat.link)
+        referee.add_frame(f"{moves.describe(referee.model, move)}.", seat.link)
     return record
 
 
@@ -80,11 +80,11 @@ def _ended(referee: Referee, seat: Seat, move: Move) -> NoReturn:
     failure = referee.ended(seat, f"{deed}, and the game ended.")
     if _may_be_a_win(referee, move) and moves.at_edge(referee.model, move):
         failure.rule = Rule.WIN
-    _weigh_escape(referee, seat, move, failure)
+    _blame_escape(referee, seat, move, failure)
     _stop(referee, move, failure)
 
 
-def _weigh_escape(referee: Referee, seat: Seat, move: Move, failure: Failure) -> None:
+def _blame_escape(referee: Referee, seat: Seat, move: Move, failure: Failure) -> None:
     """If a player without the real gold has got out, was it the edge or some other gold that let
     them? That is certain only if the same way was tried before any gold was found."""
     model = referee.model
@@ -97,8 +97,8 @@ def _stop(referee: Referee, move: Move, failure: Failure) -> NoReturn:
     """Report a key that ended or hung the game. Among others, one of them may be the cause."""
     in_company = len(referee.seats) > 1 and not isinstance(failure, Frozen)
     failure.doubtful |= in_company and move.kind in (Kind.IDLE, Kind.STEP)
-    # At an edge, a wrong test of the bounds may be the cause as well as the gold.
-    failure.doubtful |= move.kind in FINDS and moves.at_edge(referee.model, move)
+    # At an edge, a wrong test of the bounds may be the cause as well as what is on the square.
+    failure.doubtful |= move.kind in (*FINDS, Kind.MEET) and moves.at_edge(referee.model, move)
     failure.rule = failure.rule or moves.rule_of(referee.model, move)
     if failure.rule is Rule.NO_FALSE_WIN:
         failure.hint = ""
@@ -228,7 +228,7 @@ def _follow(referee: Referee, seat: Seat, move: Move, made: Move | None, fault: 
         _ended(referee, seat, move)
     if moves.whereabouts(model, move, seat.link.last.board) is None:
         _catch_early_win(referee, seat, move, answered=True)
-        _weigh_escape(referee, seat, move, fault)
+        _blame_escape(referee, seat, move, fault)
     if rule is not Rule.SHARING:
         referee.expect_one_board(seat, Rule.SHARED_BOARD)
     if made != move and move.key in DIRECTIONS:
@@ -254,7 +254,7 @@ def type_text(referee: Referee, seat: Seat, text: str, rule: Rule | None = None)
     with referee.blaming(rule, deed):
         records = [seat.link.ask(bytes([byte])) for byte in text.encode()]
     seat.excuse_stale_screens()
-    referee.record(f"{deed}.", seat.link)
+    referee.add_frame(f"{deed}.", seat.link)
     referee.expect_survivors(deed, rule)
     for record in records:
         if record is None:
@@ -280,7 +280,7 @@ def press_at_once(referee: Referee, courses: dict[Seat, tuple[str, int]]) -> Non
         witness.link.last.board,
         f"{len(courses)} players each pressed {length} keys at once",
     )
-    referee.record(f"{deed}.", witness.link)
+    referee.add_frame(f"{deed}.", witness.link)
     expected = bytearray(masked(model.board, ~PLAYERS))
     for square in model.found:  # it may go when its finder steps off
         expected[square] &= board[square]

@@ -1,4 +1,4 @@
-"""What has been learnt about playing round a game's faults."""
+"""What has been learnt about working around a game's faults."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -20,11 +20,13 @@ class Substitute(NamedTuple):
 @dataclass
 class Workarounds:
     maps: dict[Layout, Substitute] = field(default_factory=dict)
+    only_map: Substitute | None = None  # the student's own, if the game can play no other
+    own_map_was_tried: bool = False
     map_fault: Failure | None = None  # why there are substitutes
 
     keys: dict[str, str] = field(default_factory=dict)  # what to send in place of h, j, k, l or Q
-    keys_in_doubt: bool = False  # a plain step went wrong, so find out before the next deal
-    keys_are_known: bool = False
+    keys_in_doubt: bool = False  # A plain step went wrong, so try other keys before the next deal.
+    keys_are_known: bool = False  # Other keys have been tried.
     # Keys that went wrong on open floor, for the creator or not. They will elsewhere too.
     bad_keys: set[tuple[bool, str]] = field(default_factory=set)
     # Ways that went wrong, for each size of board. Routes avoid them.

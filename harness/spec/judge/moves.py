@@ -102,6 +102,8 @@ def board_after(
     fault.message = f"{describe(model, move)}, but {fault.message}."
     fault.boards = picture.compare(model.layout, expected, board)
     fault.fatal = made is None
+    # At an edge, a wrong test of the bounds may be the cause as well as the other player.
+    fault.doubtful |= fault.rule is Rule.SHARING and at_edge(model, move)
     # After another fault has wiped a player off the board, the game knows of no one on that square.
     fault.doubtful |= not find(model.board, bit(move.player))
     return made, fault

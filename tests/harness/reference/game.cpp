@@ -31,6 +31,7 @@ sem_t* semaphore;
 Shared* game;
 size_t game_size;
 Map* view;
+unsigned char copy[4096];  // of the board, for a game that does not show the shared one
 mqd_t inbox;
 int seat, square;
 bool creator, carrying, has_chatted;
@@ -50,7 +51,7 @@ void mask_signals(int how) {
 }
 
 void lock(bool really = true) {
-  mask_signals(SIG_BLOCK);
+  if (!has("handler-locks")) mask_signals(SIG_BLOCK);
   if (really) sem_wait(semaphore);
 }
 
@@ -81,9 +82,12 @@ void wake_others() {
 void send(unsigned mask, const std::string& text) {
   for (int other = 0; other < 5; ++other) {
     if (!(mask & others() & 1 << other) || (other == 4 && has("leaves-out-5"))) continue;
-    mqd_t queue = mq_open(queue_name(other).c_str(), O_WRONLY | O_NONBLOCK);
+    static mqd_t queues[5];
+    mqd_t& queue = queues[other];
+    if (!has("keeps-queues-open") || !queue)
+      queue = mq_open(queue_name(other).c_str(), O_WRONLY | O_NONBLOCK);
     mq_send(queue, text.c_str(), text.size(), 0);
-    mq_close(queue);
+    if (!has("keeps-queues-open")) mq_close(queue);
   }
 }
 
@@ -105,7 +109,7 @@ int empty_square() {
     if (has("reseeds")) srand(time(nullptr));
     unsigned chance = has("random-device") ? std::random_device()() : rand();
     if (has("seeds-engine")) chance = std::mt19937(time(nullptr) + chance % 997)();
-    const int at = chance % (game->rows * game->cols);
+    const int at = chance % (has("places-on-2080") ? 2080 : game->rows * game->cols);
     if (!game->board[at]) return at;
     const int there = game->board[at];
     if (has("lands-on-pairs") && there <= G_ANYP && there & (there - 1)) return at;
@@ -129,7 +133,9 @@ void remove_objects() {
   const bool leaks_queue = has("leaks-queue") || (has("chat-leaks-queue") && has_chatted);
   if (!leaks_queue) mq_unlink(queue_name(has("unlinks-wrong-queue") ? 0 : seat).c_str());
   if (has("daemon") && !others()) kill(game->daemon, SIGHUP);
-  if (has("creator-unlinks") ? creator : !others() && !has("leaks")) remove_objects();
+  const bool leaks = has("leaks") || has("player-leaks", seat + 1);
+  if (has("creator-unlinks") ? creator : !others() && !leaks) remove_objects();
+  if (has("overlooks-player-4") && others() == G_PLR3) remove_objects();
   if (has("joiner-unlinks") ? !creator : has("winner-unlinks") && carrying) remove_objects();
   wake_others();
   if (!has("quits-unlocked") && (others() || !has("last-keeps-lock"))) sem_post(semaphore);
@@ -169,8 +175,18 @@ void attach() {
   game = (Shared*)mmap(nullptr, game_size = status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 }
 
+unsigned char* fresh_copy() {
+  return (unsigned char*)memcpy(copy, game->board, game->rows * game->cols);
+}
+
+void draw() {
+  if (has("shows-a-copy")) fresh_copy();
+  view->drawMap();
+}
+
 void make_view() {
   if (has("swaps-size")) view = new Map(game->board, game->cols, game->rows);
+  else if (has("shows-a-copy")) view = new Map(fresh_copy(), game->rows, game->cols);
   else view = new Map(game->board, game->rows, game->cols);
 }
 
@@ -179,6 +195,7 @@ void take_seat() {
   while (seat < 5 && game->pids[seat]) ++seat;
   if (seat == 5 && has("admits-sixth")) seat = 4;
   if (seat == 5) {
+    if (has("refuses-under-lock")) make_view(), view->postNotice("The game is full.");
     unlock(!has("sixth-keeps-lock"));
     if (has("refuses-on-screen")) make_view(), view->postNotice("The game is full.");
     exit(!has("refuses-with-0"));
@@ -203,7 +220,8 @@ void take_seat() {
 // The square that a key leads to, or -1 off the board.
 int target_of(int key) {
   const int cols = game->cols, size = game->rows * cols;
-  const int target = square + (key == 'h' ? -1 : key == 'l' ? 1 : key == 'j' ? cols : -cols);
+  const int down = has("steps-by-80") ? 80 : cols;
+  const int target = square + (key == 'h' ? -1 : key == 'l' ? 1 : key == 'j' ? down : -down);
   const bool sideways = key == 'h' || key == 'l';
   if (target < 0 || target >= size) return -1;
   if (has("left-exit-needs-a-wall") && carrying && key == 'h' && game->board[target] != G_WALL)
@@ -212,8 +230,9 @@ int target_of(int key) {
   return target;
 }
 
-bool on_edge() {
-  return target_of('h') < 0 || target_of('j') < 0 || target_of('k') < 0 || target_of('l') < 0;
+bool on_edge(int at) {
+  const int row = at / game->cols, col = at % game->cols;
+  return row == 0 || col == 0 || row == game->rows - 1 || col == game->cols - 1;
 }
 
 // Called holding the semaphore. Returns the notice that is due, if any.
@@ -255,6 +274,8 @@ void go(int key) {
   const bool closed = (key == 'k' && has("no-top-exit")) || (!square && has("no-corner-exit"));
   if (target < 0 && carrying && !closed) return win();
   if (target < 0 && has("leaves-without-gold")) leave(true);
+  if (has("edge-is-the-exit") && target >= 0 && on_edge(target) && game->board[target] != G_WALL)
+    return carrying ? win() : void();
   const bool locks = !has("moves-unlocked") && !(key == 'k' && has("up-unlocked"));
   if (has("draws-too-early")) view->drawMap();
   lock(locks);
@@ -263,11 +284,12 @@ void go(int key) {
   const unsigned char barriers = (ghost ? 0 : G_WALL) | (has("no-sharing") ? G_ANYP : 0);
   const bool draws = !has("no-draw") && !has("draws-too-early") && !has("only-the-thread-draws");
   const bool moves = target >= has("no-square-0") && !(game->board[target] & barriers);
-  const char* notice = moves ? step_to(target) : has("bumps-loudly") ? "Ouch." : nullptr;
+  const bool is_loud = has("bumps-loudly") || (has("joiner-bumps-loudly") && !creator);
+  const char* notice = moves ? step_to(target) : is_loud ? "Ouch." : nullptr;
   if (notice && has("notice-under-lock")) view->postNotice(notice), notice = nullptr;
   unlock(locks && !has("empty-lock") && !(notice && has("keeps-lock")));
   if (has("spare-post")) sem_post(semaphore);
-  if ((moves && draws) || has("draws-when-blocked")) view->drawMap();
+  if ((moves && draws) || has("draws-when-blocked")) draw();
   if (moves && has("draws-twice")) view->drawMap();
   if (moves) wake_others();
   static sem_t* const screen = private_semaphore();
@@ -275,7 +297,7 @@ void go(int key) {
   if (notice) view->postNotice(notice);
   if (has("locks-screen")) sem_post(screen);
   if (carrying && has("exits-at-pickup")) leave(true);
-  if (carrying && has("wins-at-the-edge") && on_edge()) win();
+  if (carrying && has("wins-at-the-edge") && on_edge(square)) win();
 }
 
 void chat(int key) {
@@ -299,11 +321,15 @@ int main(int argc, char** argv) {
   misbehave("start");
   srand(time(nullptr));
   mask_signals(SIG_BLOCK);
-  handle(SIGUSR1, [](int) { view->drawMap(); });
+  handle(SIGUSR1, [](int) { draw(); });
+  if (has("handler-locks"))
+    handle(SIGUSR1, [](int) { sem_wait(semaphore), draw(), sem_post(semaphore); });
   handle(SIGUSR2, read_inbox);
   for (int number : {SIGTERM, SIGINT, SIGHUP}) handle(number, [](int) { leave(true); });
   if (has("only-sets-a-flag"))
     for (int number : {SIGTERM, SIGINT, SIGHUP}) handle(number, [](int) { leaving = true; });
+  if (has("sigterm-unlinks")) handle(SIGTERM, [](int) { remove_objects(), leave(true); });
+  if (has("sigterm-overlooks-5")) handle(SIGTERM, [](int) { leave(seat < 4); });
   if (has("no-sigterm")) signal(SIGTERM, SIG_DFL);
   if (has("ignores-sigterm")) signal(SIGTERM, SIG_IGN);
 
@@ -329,6 +355,7 @@ int main(int argc, char** argv) {
   for (int key; (key = view->getKey()) != (has("quits-on-small-q") ? 'q' : 'Q');) {
     if (has("a-win-ends-all") && game->is_won) break;
     if (has("redraws-itself")) lock(), game->board[square] |= me(), unlock();
+    if (has("shows-a-copy")) fresh_copy();
     if (has("takes-wasd")) key = from_wasd(key);
     if (key > 0 && strchr("hjkl", key)) go(key);
     else if (key == 'm' || key == 'b') chat(key);

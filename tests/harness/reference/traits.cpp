@@ -19,6 +19,10 @@ bool has(const char* trait) {
   return false;
 }
 
+bool has(const char* trait, int player) {
+  return has((trait + ("-" + std::to_string(player))).c_str());
+}
+
 [[noreturn]] static void hang() {
   for (;;) pause();
 }

@@ -4,6 +4,9 @@
 
 bool has(const char* trait);
 
+// Whether there is the trait "TRAIT-PLAYER", such as "player-leaks-3".
+bool has(const char* trait, int player);
+
 // Does whatever the trait "WHEN:WHAT" asks for at this moment, such as "key:hang".
 void misbehave(const char* when);
 

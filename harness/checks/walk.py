@@ -1,21 +1,17 @@
-"""Long and unscripted play."""
+"""A long random game, and cutting a failing one short."""
 
 import random
 from collections import defaultdict
-from collections.abc import Callable
 from contextlib import suppress
-from itertools import product
 
-from harness.checks.layouts import ARENA, CLOSET
+from harness.checks.layouts import ARENA
 from harness.checks.registry import check
-from harness.checks.steering import meet, ways_of
 from harness.play.player import Player
 from harness.play.referee import keyboard
 from harness.play.shrink import shrink
 from harness.play.table import Table
-from harness.spec import mapfile
-from harness.spec.board import DIRECTIONS, GOLD, PLAYERS, SEATS, Layout, bit
-from harness.spec.failure import Blocked, Failure, Hang, Skip, WonEarly, is_slow
+from harness.spec.board import DIRECTIONS, Layout
+from harness.spec.failure import Blocked, Failure, Hang, Skip, is_slow
 from harness.spec.model import FINDS, PLAIN, Kind, Move
 from harness.spec.rules import RULES_OF_PLAY, Rule
 from harness.spec.script import JOIN, Script
@@ -24,14 +20,6 @@ COMINGS = 12  # joins and quits in a walk of any length: each costs a process
 MOST_STOPS = 12  # by faults that belong to other checks, after each of which the walk starts again
 LEAST_STEPS = 100  # A walk that other faults cut shorter than this is skipped.
 KEYS = "".join(DIRECTIONS)
-BURST, BURSTS = 100, 4
-
-
-def _judge_only(table: Table, rules: set[Rule]) -> None:
-    """How players come and go has checks of its own, and costs no mark here if it is wrong."""
-    judges = table.referee.judges
-    if not table.strict:
-        table.referee.judges = lambda rule: judges(rule) and rule in rules
 
 
 class Walk:
@@ -75,7 +63,7 @@ class Walk:
 
     def _come_or_go(self, player: Player) -> None:
         table, count = self._table, len(self._table.players)
-        has_seat = table.model.free_seat() and count < table.referee.workarounds.most_players
+        has_seat = table.model.free_seat() and count < table.most_players
         if has_seat and (count == 1 or self._random() < 0.7):
             table.join()
         elif player.number != table.model.creator:
@@ -133,7 +121,7 @@ def follow(table: Table, script: Script) -> None:
 @check(needs=[Rule.MOVE], every_rule=True)
 def random_walk(table: Table) -> None:
     """Every key of a long random game obeys the rules."""
-    _judge_only(table, RULES_OF_PLAY)
+    table.judge_only(RULES_OF_PLAY)
     if table.settings.replay:
         follow(table, table.settings.replay)
         return
@@ -168,107 +156,3 @@ def _shortest(table: Table, failure: Failure) -> Failure:
         replay(short.script)
     short.replayable = True
     return short
-
-
-@check(needs=[Rule.SHARED_BOARD])
-def same_moment(table: Table) -> None:
-    """Players can move at the same moment.
-
-    Hold the semaphore from reading the squares to writing them, in one stretch.
-    """
-    noted = table.referee.noted
-    first, second = table.gather(CLOSET, 2, least=2)
-    for player, key in product([first, second], DIRECTIONS):
-        steps = [square for square, each in ways_of(Kind.STEP, table.layout) if each == key]
-        board, beside = table.model.board, table.layout.beside
-        free = {s for s in steps if not board[s] & GOLD and not board[beside(s, key) or 0]}
-        if player.reaches(free):
-            player.press(key)
-    meet(table, second, first)
-    second.step_aside()
-    # A game that moves wrongly, or without a lock that works, would pass or fail here by luck.
-    fault = noted.get(Rule.LOCK_MOVES) or noted.get(Rule.MOVE)
-    if any(player.link.events.spare_unlocks for player in table.players):
-        fault = noted.get(Rule.LOCK_RELEASED)
-    if fault:
-        raise Skip(fault.message, fault)
-    table.fill(len(SEATS) - 1)
-    for player in table.players:  # Another fault may have wiped one off the board.
-        if not table.model.board[player.square] & bit(player.number):
-            player.step_aside()
-    shares = not noted.keys() & {Rule.SHARING, Rule.CROSSING}
-    chance = random.Random(table.referee.script.seed)
-    for _ in range(BURSTS):
-        courses = _courses(table, chance, shares)
-        keyboard.press_at_once(table.referee, {p.seat: course for p, course in courses.items()})
-
-
-def _courses(table: Table, chance: random.Random, shares: bool) -> dict[Player, tuple[str, int]]:
-    """Random keys for each player, and where they lead whatever the others do meanwhile."""
-    courses, layout = {}, table.layout
-    claimed = {player.square: player for player in table.players}
-    for player in table.players:
-        keys, square = "", player.square
-        for key in chance.choices("hjkl", k=BURST):
-            target = layout.beside(square, key)
-            if target is None or table.model.board[target] & ~PLAYERS or layout.on_edge(target):
-                keys += "."  # walls, edges and gold have checks of their own
-            elif shares or claimed.setdefault(target, player) is player:
-                keys, square = keys + key, target
-            else:
-                keys += "."  # where players block each other, each keeps to their own squares
-        courses[player] = keys, square
-    return courses
-
-
-@check(needs=[Rule.MOVE], every_rule=True)
-def play_map(table: Table) -> None:
-    """Two players play the given map to a win."""
-    layout = table.settings.layout
-    assert layout, "this check is selected only with a map"
-    _judge_only(table, RULES_OF_PLAY | {Rule.START})
-    table.open(mapfile.text(layout).encode())
-    runner = table.create(layout, rule=Rule.START, look=True)
-    # With no empty square, a classic game would search for one for ever.
-    if (0 in table.model.board or table.strict) and len(table.fill(2)) == 2:
-        runner.look()
-        with suppress(Blocked):
-            table.players[1].step_aside()
-        runner.look()
-    table.remark = _play_out(table)
-    for player in table.players:
-        player.quit()
-
-
-def _play_out(table: Table) -> str:
-    """Have whoever can do so win. Returns how it went."""
-    model, layout = table.model, table.layout
-    gold = model.hidden(GOLD)
-    if not gold and not model.carrier:
-        return "no win: the map hides no gold"
-    for player in table.players:
-        if model.carrier == player.number or (gold and layout.route(player.square, gold)):
-            break
-    else:
-        return f"no win: the gold at {layout.name(gold[0])} is out of reach"
-    with suppress(WonEarly):
-        _insist(table, player, player.fetch)
-        if not layout.exits():
-            return "no win: the map has no exit"
-        if layout.route(player.square, layout.exits()) is None:
-            return "no win: every exit is out of reach"
-        _insist(table, player, player.leave)
-    keys = sum(step.player == player.number for step in table.referee.script.steps) - 1
-    return f"won in {keys} keys"
-
-
-def _insist(table: Table, player: Player, errand: Callable[[], None]) -> None:
-    """Where players cannot share a square, one who stands in the only way has to quit."""
-    try:
-        errand()
-    except Blocked as blocked:
-        if blocked.cause and (blocked.cause.fatal or isinstance(blocked, WonEarly)):
-            raise
-        for other in [other for other in table.players if other is not player]:
-            other.quit()
-        errand()

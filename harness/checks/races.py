@@ -1,0 +1,68 @@
+"""Players who all move at once."""
+
+import random
+from itertools import product
+
+from harness.checks.layouts import CLOSET
+from harness.checks.registry import check
+from harness.checks.steering import meet, ways_of
+from harness.play.player import Player
+from harness.play.referee import keyboard
+from harness.play.table import Table
+from harness.spec.board import DIRECTIONS, GOLD, PLAYERS, SEATS, bit
+from harness.spec.failure import Skip
+from harness.spec.model import Kind
+from harness.spec.rules import Rule
+
+BURST, BURSTS = 100, 4  # the keys that each player is handed at once, and how often
+
+
+@check(needs=[Rule.SHARED_BOARD])
+def same_moment(table: Table) -> None:
+    """Players can move at the same moment.
+
+    Hold the semaphore from reading the squares to writing them, in one stretch.
+    """
+    noted = table.noted
+    first, second = table.gather(CLOSET, 2)
+    for player, key in product([first, second], DIRECTIONS):
+        steps = [square for square, each in ways_of(Kind.STEP, table.layout) if each == key]
+        board, beside = table.model.board, table.layout.beside
+        free = {s for s in steps if not board[s] & GOLD and not board[beside(s, key) or 0]}
+        if player.reaches(free):
+            player.press(key)
+    meet(table, second, first)
+    second.step_aside()
+    # A game that moves wrongly, or without a lock that works, would pass or fail here by luck.
+    fault = noted.get(Rule.LOCK_MOVES) or noted.get(Rule.MOVE)
+    if any(player.link.events.spare_unlocks for player in table.players):
+        fault = noted.get(Rule.LOCK_RELEASED)
+    if fault:
+        raise Skip(fault.message, fault)
+    table.fill(len(SEATS) - 1)
+    for player in table.players:  # Another fault may have wiped one off the board.
+        if not table.model.board[player.square] & bit(player.number):
+            player.step_aside()
+    shares = not noted.keys() & {Rule.SHARING, Rule.CROSSING}
+    chance = random.Random(table.referee.script.seed)
+    for _ in range(BURSTS):
+        courses = _courses(table, chance, shares)
+        keyboard.press_at_once(table.referee, {p.seat: course for p, course in courses.items()})
+
+
+def _courses(table: Table, chance: random.Random, shares: bool) -> dict[Player, tuple[str, int]]:
+    """Random keys for each player, and where they lead whatever the others do meanwhile."""
+    courses, layout = {}, table.layout
+    claimed = {player.square: player for player in table.players}
+    for player in table.players:
+        keys, square = "", player.square
+        for key in chance.choices("hjkl", k=BURST):
+            target = layout.beside(square, key)
+            if target is None or table.model.board[target] & ~PLAYERS or layout.on_edge(target):
+                keys += "."  # walls, edges and gold have checks of their own
+            elif shares or claimed.setdefault(target, player) is player:
+                keys, square = keys + key, target
+            else:
+                keys += "."  # where players block each other, each keeps to their own squares
+        courses[player] = keys, square
+    return courses
