@@ -16,6 +16,7 @@ from harness.course import archives, hiding, marking, rubric, submission
 from harness.course.archives import Allowance, Unreadable
 from harness.course.pages import one_line
 from harness.course.rubric import Rubric
+from harness.course.systems.base import Student
 from harness.driver.direct import NoSandbox
 from harness.driver.rights import User
 from harness.grading.batch import Source, grade_sources
@@ -50,7 +51,7 @@ def _grade(source: Path, rubric: Rubric) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="goldchase-course-") as folder:
         try:
             count = Allowance(submission.MOST_FILES, submission.TOO_MANY_FILES)
-            submission.unpack(archives.in_folder(source, count), Path(folder))
+            submission.unpack(Student("", "", archives.in_folder(source, count)), Path(folder))
         except Unreadable as error:
             return _no_mark(str(error), "Please hand in your sources again.")
         # One job, since the container shows all of its host's cores and has half of one.

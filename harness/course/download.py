@@ -8,9 +8,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from harness.course import archives, shapes, submission, systems
+from harness.course import archives, plain, submission
 from harness.course.archives import Allowance, File, Unreadable
-from harness.course.systems import PLAIN, SYSTEMS, Student
+from harness.course.plain import PLAIN
+from harness.course.systems import SYSTEMS
+from harness.course.systems.base import Student
 from harness.spec.failure import Refusal
 
 MOST_FILES, MOST_BYTES, MOST_WRAPPERS = 500_000, 2 << 30, 8
@@ -19,9 +21,9 @@ LONGEST_LABEL = 180  # in bytes, to leave room in a file's name
 
 @dataclass
 class Download:
-    system: str
+    system: str  # a course system's name, or PLAIN
     students: dict[str, Student]  # by label: a unique name that is safe as a file's
-    unplaced: list[str]  # the files and folders that are nobody's
+    unplaced: list[str]  # the files and folders that belong to no student
 
 
 @contextmanager
@@ -47,20 +49,21 @@ def opened(
         except Unreadable as error:
             raise Refusal(f"cannot read the download {path}. {error}") from None
         system, students = _identify(files, roster)
-        if not students or (system == PLAIN and shapes.is_one_game(files)):
+        if not students or (system == PLAIN and plain.is_one_game(files)):
             raise Refusal(
-                f"found no class in {path}: give a Canvas, Moodle or Blackboard download, or a "
-                "folder with a folder or an archive for each student"
+                f"found no class in {path}: give a folder with a folder or an archive for each "
+                f"student, or a download from {' or '.join(each.name for each in SYSTEMS)}"
             )
-        strays = systems.nobodys(files, students)
+        strays = plain.unclaimed(files, students)
         if system == PLAIN:
-            students, in_sections = shapes.out_of_sections(students, roster)
+            students, in_sections = plain.out_of_sections(students, roster)
             strays += in_sections
         yield Download(system, _labelled(students), strays)
 
 
 def _identify(files: Sequence[File], roster: Collection[str] = ()) -> tuple[str, list[Student]]:
-    readings = [(name, system(files, roster)) for name, system in SYSTEMS.items()]
+    readings = [(system.name, system.students(files, roster)) for system in reversed(SYSTEMS)]
+    readings.append((PLAIN, plain.students(files)))
     placed = {name: set[str]().union(*(s.entries for s in found)) for name, found in readings}
     # Any folder or archive fits a plain download, so count only those that no system recognises.
     placed[PLAIN] = placed[PLAIN].difference(*(placed[name] for name in placed if name != PLAIN))
@@ -79,7 +82,7 @@ def _unwrapped(files: list[File], stack: ExitStack, count: Allowance) -> list[Fi
         if students and system != PLAIN:
             return level
         if len(students) != 1:
-            return level if shapes.is_a_class(students, level) else files
+            return level if plain.is_a_class(students, level) else files
         (wrapper,) = students
         beside = [file for file in level if file.path.parts[0] not in wrapper.entries]
         level = wrapper.files

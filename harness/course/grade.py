@@ -13,7 +13,7 @@ from harness.course.pages import one_line
 from harness.course.rubric import Rubric
 from harness.course.store import Store
 from harness.course.summary import Row, Summary
-from harness.course.systems import Student
+from harness.course.systems.base import Student
 from harness.spec.failure import Refusal
 from harness.spec.text import count, marks
 
@@ -73,6 +73,8 @@ def _hand_back(
     label: str, student: Student, marking: Marking, rubric: Rubric, results: Store, outputs: Outputs
 ) -> Row:
     """Write one student's page, unless the instructor has changed it, and return their row."""
+    if marking.inner_name:  # This name is right whichever of the two is the student's.
+        student = replace(student, name=f"{student.name}/{marking.inner_name}")
     row, grade = Row(label, student, marking), None
     if not marking.problem:
         grade = rubric.weigh(results.grade(label))

@@ -5,20 +5,21 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
-from harness.course import exports
 from harness.course.download import Download
-from harness.course.exports import Column, Export, normalised
-from harness.course.sheet import DELIMITERS, Sheet
-from harness.course.systems import MOODLE, PLAIN, Student
+from harness.course.plain import PLAIN
+from harness.course.sheet import DELIMITERS, Sheet, normalised
+from harness.course.systems import SYSTEMS, blackboard
+from harness.course.systems.base import Column, Export, Student, System
 from harness.spec.failure import Refusal
 from harness.spec.text import marks
 
 MOST_BYTES, LAST_HEADING = 20 << 20, 20
 NO_MARK_YET = re.compile(r"(?i)|-|needs (grading|marking).*|in progress.*")
 IN_RUBRIC = "under [gradebook] in the rubric"
+# The columns in which a plain folder's name is looked for, besides the system's own id.
+OTHER_IDS = {"sis user id", "sis login id", "student id", "id number", "email address", "username"}
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,31 @@ class Filled:
     kept: dict[str, str]  # why the cell was left as it was, by label
 
 
+class OwnSheet(System):
+    """A gradebook from no known system. The rubric names its column of ids."""
+
+    name = PLAIN
+
+    def __init__(self, id_column: str) -> None:
+        self._id_column = normalised(id_column)
+
+    def read_export(self, sheet: Sheet, heading: int) -> Export | None:
+        names = sheet.headings(heading)
+        if self._id_column not in names or len(names) < 2:
+            return None
+        key = names.index(self._id_column)
+        columns = [
+            blackboard.translated_column(index, cell.text) or Column(index, cell.text)
+            for index, cell in enumerate(sheet.rows[heading])
+            if cell.text and index != key
+        ]
+        return Export(heading, sheet.below(heading, key), columns)
+
+
 class Gradebook:
     def __init__(self, path: Path, options: GradebookOptions, title: str) -> None:
         self._path, self._options = path, options
-        self._sheet, self._export = self._read()
+        self._sheet, self._system, self._export = self._read()
         self.column = self._find_column(title)
         self.points = options.points or self._read_points()
 
@@ -61,7 +83,7 @@ class Gradebook:
     def heading(self) -> str:
         return self._sheet.text(self._export.heading, self.column.index)
 
-    def _read(self) -> tuple[Sheet, Export]:
+    def _read(self) -> tuple[Sheet, System, Export]:
         with self._path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
         if len(data) > MOST_BYTES:
@@ -69,34 +91,34 @@ class Gradebook:
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise Refusal(f"{self._path} is a workbook or an archive; save the gradebook as CSV")
         id_column = self._options.id_column
-        layouts = [partial(exports.own, id_column)] if id_column else exports.LAYOUTS
+        systems = [OwnSheet(id_column)] if id_column else SYSTEMS
         for delimiter in DELIMITERS:
             try:
                 sheet = Sheet(data, delimiter)
             except UnicodeError:
                 raise Refusal(f"{self._path} is damaged or is not text; export it again") from None
             for row in range(min(LAST_HEADING, len(sheet.rows))):
-                for layout in layouts:
-                    if export := layout(sheet, row):
-                        return sheet, export
+                for system in systems:
+                    if export := system.read_export(sheet, row):
+                        return sheet, system, export
         if id_column:
             raise Refusal(f"{self._path} has no column {id_column!r}; see id_column {IN_RUBRIC}")
         raise Refusal(
-            f"{self._path} is not a Canvas or Blackboard gradebook, or a Moodle grading worksheet; "
+            f"{self._path} is not {' or '.join(system.export_name for system in systems)}; "
             f"for a sheet of your own, set id_column and column {IN_RUBRIC}"
         )
 
     def _find_column(self, title: str) -> Column:
         columns, wanted = self._export.columns, normalised(self._options.column)
         names = {c: self._sheet.text(self._export.heading, c.index) for c in columns}
-        if self._export.system == MOODLE:
-            found = columns  # a worksheet is for one assignment
+        if self._system.exports_one_assignment:
+            found = columns
         elif wanted:
             found = [c for c in columns if normalised(names[c]) == wanted]
             found = found or [c for c in columns if normalised(c.title) == wanted]
             # A column's number serves where its title came out of Excel in another encoding.
             found = found or [c for c in columns if re.findall(r"\d+", names[c])[-1:] == [wanted]]
-        elif len(columns) == 1 and self._export.system != PLAIN:
+        elif len(columns) == 1 and self._system.name != PLAIN:
             found = columns
         else:
             found = [c for c in columns if normalised(title) in normalised(c.title)]
@@ -129,9 +151,10 @@ class Gradebook:
 
     def place(self, download: Download) -> Placing:
         """Find each student's row. A row that two students could claim goes to neither."""
-        system = self._export.system
+        system = self._system.name
         if PLAIN not in (system, download.system) and system != download.system:
             raise Refusal(f"the download is from {download.system}, but {self._path} from {system}")
+        compare_names = self._system.ids_may_be_groups and download.system == system
         index = defaultdict(set)
         for row, name in self._names(any_id=download.system == PLAIN):
             index[_key(name)].add(row)
@@ -144,7 +167,7 @@ class Gradebook:
                 placing.unplaced[label] = f"no row has the id {student.id}"
             elif len({self._who(row) for row in rows}) > 1:
                 placing.unplaced[label] = f"{len(rows)} rows have the id {student.id}"
-            elif download.system == MOODLE and self._is_someone_else(student, rows[0]):
+            elif compare_names and self._is_someone_else(student, rows[0]):
                 placing.unplaced[label] = f"the id {student.id} is that of {self._who(rows[0])}"
             else:
                 placing.rows[label] = rows
@@ -165,8 +188,8 @@ class Gradebook:
 
     def _names(self, any_id: bool) -> Iterator[tuple[int, str]]:
         """Each row with its id. With `any_id`, also with its other ids, logins and addresses."""
-        names = exports.headings(self._sheet, self._export.heading)
-        others = [i for i, name in enumerate(names) if any_id and name in exports.OTHER_IDS]
+        names = self._sheet.headings(self._export.heading)
+        others = [i for i, name in enumerate(names) if any_id and name in OTHER_IDS]
         for row, own_id in self._export.ids.items():
             if any(cell.text for cell in self._sheet.rows[row][len(names) :]):
                 continue  # its cells have slipped, so the mark would land in another column
@@ -181,7 +204,7 @@ class Gradebook:
         return " ".join(cells[:2]) or self._export.ids[row]
 
     def _is_someone_else(self, student: Student, row: int) -> bool:
-        """Moodle numbers a group's folder by the group, and a stranger may have that number.
+        """A group's folder has the group's number, and some other student may have the same.
 
         Only names in plain letters are compared, since Excel may have spoilt the others.
         """

@@ -12,9 +12,9 @@ from pathlib import Path
 from harness.course import fingerprint, submission
 from harness.course.archives import Unreadable
 from harness.course.download import Download
+from harness.course.plain import PLAIN
 from harness.course.rubric import Rubric
 from harness.course.store import Store
-from harness.course.systems import PLAIN
 from harness.driver.direct import NoSandbox
 from harness.grading.batch import Source, grade_sources
 from harness.grading.results import Grade
@@ -32,6 +32,7 @@ class Marking:
     notes: list[str] = field(default_factory=list)
     problem: str = ""  # why there is no mark, in words for the student
     cause: str = ""  # more about that, for the instructor alone
+    inner_name: str = ""  # the folder that the game is in, if that could be the student's name
     kept: bool = False  # the results are from an earlier run
 
 
@@ -62,9 +63,7 @@ def mark(download: Download, rubric: Rubric, store: Store, run: Run) -> dict[str
             folder, marking = scratch / str(number), markings[label]
             folder.mkdir()
             try:
-                unpacked = submission.unpack(
-                    student.files, folder, download.system != PLAIN, student.may_be_a_section
-                )
+                unpacked = submission.unpack(student, folder, renamed=download.system != PLAIN)
             except Unreadable as error:
                 marking.problem = str(error)
             except OSError as error:
@@ -72,6 +71,7 @@ def mark(download: Download, rubric: Rubric, store: Store, run: Run) -> dict[str
                 raise Refusal(f"{cause}; set TMPDIR to another folder") from None
             else:
                 marking.notes += unpacked.notes
+                marking.inner_name = unpacked.inner_name
                 key = f"{conditions}:{unpacked.digest}"
                 marking.kept = not run.regrade and store.has(label, key)
                 if not marking.kept:

@@ -9,7 +9,7 @@ import jinja2
 from harness.checks.registry import CHECKS
 from harness.course import hiding
 from harness.course.rubric import Rubric
-from harness.course.systems import Student
+from harness.course.systems.base import Student
 from harness.grading.plan import PLAY_MAP
 from harness.grading.results import Grade
 from harness.report.terminal import VERBATIM

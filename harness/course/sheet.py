@@ -19,6 +19,11 @@ class Cell:
     end: int
 
 
+def normalised(text: str) -> str:
+    """A name with its case and spacing evened out."""
+    return " ".join(text.replace("_", " ").casefold().split())
+
+
 class Sheet:
     def __init__(self, data: bytes, delimiter: str) -> None:
         """Bytes that are not UTF-8, as from Excel's plain CSV, are carried through unread."""
@@ -44,6 +49,15 @@ class Sheet:
         """Empty past the end of a row, since Excel leaves out a row's last empty cells."""
         cells = self.rows[row]
         return cells[column].text if column < len(cells) else ""
+
+    def headings(self, row: int) -> list[str]:
+        return [normalised(cell.text) for cell in self.rows[row]]
+
+    def below(self, heading: int, column: int) -> dict[int, str]:
+        """A column's texts by row, without empty cells and repeats of the heading."""
+        texts = {row: self.text(row, column) for row in range(heading + 1, len(self.rows))}
+        ignored = ("", self.text(heading, column))
+        return {row: text for row, text in texts.items() if text not in ignored}
 
     def with_column(self, column: int, texts: Mapping[int, str]) -> bytes:
         """The file with new text in this column of these rows. The texts hold no quotes."""

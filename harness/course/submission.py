@@ -13,8 +13,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from harness.course import archives, shapes, systems
+from harness.course import archives, plain
 from harness.course.archives import Allowance, File, Unreadable
+from harness.course.systems.base import Student
 from harness.cpp.sources import (
     DEEPEST_FOLDER,
     GIVEN,
@@ -24,6 +25,7 @@ from harness.cpp.sources import (
     is_unit,
     plain_text,
 )
+from harness.grading.folders import rival_files
 from harness.spec.failure import Failure
 
 MOST_BYTES, MOST_FILES, MOST_ARCHIVES = 200 << 20, 5000, 50
@@ -40,25 +42,27 @@ Pack = tuple[File, list[File]]  # an archive, and the files in it
 class Unpacked:
     digest: str  # of every path and byte
     notes: list[str]
+    inner_name: str  # see `plain.inner_name`
 
 
-def unpack(
-    files: Sequence[File], folder: Path, renamed: bool = False, may_be_a_section: bool = False
-) -> Unpacked:
+def unpack(student: Student, folder: Path, renamed: bool = False) -> Unpacked:
     """Raises Unreadable unless all can be opened, since the game may be in the part that cannot.
 
     `renamed` says that the files came through a course system, which numbers repeated names.
-    With `may_be_a_section`, games that lie side by side are refused, as they may be two people's.
     """
     with ExitStack() as stack:
-        unpacker = _Unpacker(stack, may_be_a_section)
-        files = [_inside(file) for file in files if not file.is_folder]
+        unpacker = _Unpacker(stack)
+        files = unpacker.without_folders(student.files, PurePosixPath())
         unpacker.count.spend(len(files))
         unpacker.size.spend(sum(file.size for file in files))
         _refuse_duplicates(files)
         if renamed:
             files = unpacker.latest_versions(files)
-        files = unpacker.with_links_copied(unpacker.opened(files, depth=0))
+        files = unpacker.with_links_copied(unpacker.opened(files, PurePosixPath(), depth=0))
+        inner_name = ""
+        if student.may_be_a_section:
+            games = [path.parent for path, file in unpacker.seen.items() if _has_main(file)]
+            inner_name = plain.inner_name(student.name, unpacker.seen, games)
         _refuse_what_is_no_game(files)
         digest = _write(files, folder)
     try:
@@ -66,18 +70,29 @@ def unpack(
     except Failure as failure:  # past the harness's own limits, which would cost every mark
         raise Unreadable(failure.message) from None
     _refuse_what_has_no_program(sources)
-    return Unpacked(digest, unpacker.notes + _note_on_several_games(sources))
+    if student.may_be_a_section:
+        plain.refuse_several(file.stem for file in rival_files(sources))
+    return Unpacked(digest, unpacker.notes + _note_on_several_games(sources), inner_name)
 
 
 class _Unpacker:
-    def __init__(self, stack: ExitStack, may_be_a_section: bool) -> None:
+    def __init__(self, stack: ExitStack) -> None:
         too_big = f"It unpacks to more than {MOST_BYTES >> 20} MB."
         self.size = Allowance(MOST_BYTES, too_big)  # the sizes that the files state
         self._room = Allowance(MOST_BYTES, too_big)  # the temporary copies of archives
         self.count = Allowance(MOST_FILES, TOO_MANY_FILES)
         self._archives = Allowance(MOST_ARCHIVES, f"It holds more than {MOST_ARCHIVES} archives.")
-        self._stack, self._may_be_a_section = stack, may_be_a_section
+        self._stack = stack
         self.notes: list[str] = []
+        self.seen: dict[PurePosixPath, File] = {}  # by paths in which an archive is a folder
+
+    def without_folders(self, files: Sequence[File], within: PurePosixPath) -> list[File]:
+        """Their paths are made safe too. `within` is the path of the archive that holds them."""
+        files = [_inside(file) for file in files]
+        for file in files:
+            # An empty folder may be a student who handed in nothing, so it is shown as holding "*".
+            self.seen[within / file.path / ("*" if file.is_folder else "")] = file
+        return [file for file in files if not file.is_folder]
 
     def latest_versions(self, files: Sequence[File]) -> list[File]:
         """The last copy of each file, under the name that the code and the Makefile know it by."""
@@ -99,9 +114,9 @@ class _Unpacker:
             self.notes += [f"{last.path} counts in place of {file.path}." for file in earlier]
         return kept
 
-    def opened(self, files: Sequence[File], depth: int) -> list[File]:
+    def opened(self, files: Sequence[File], within: PurePosixPath, depth: int) -> list[File]:
         """These files, with each archive replaced by what it holds."""
-        if systems.name_several_students(files):
+        if plain.holds_a_download(files):
             raise Unreadable("It holds several students' work, and is a download of its own.")
         loose, packs = [], []
         for file in files:
@@ -112,11 +127,9 @@ class _Unpacker:
                 raise Unreadable(f"It has archives within archives more than {depth} deep.")
             self._archives.spend()
             members = archives.in_archive(file, self._stack, self.count, self._room)
-            members = [_inside(member) for member in members if not member.is_folder]
+            members = self.without_folders(members, within / file.path)
             self.size.spend(sum(member.size for member in members))
-            packs.append((file, self.opened(members, depth + 1)))
-        if self._may_be_a_section:
-            _refuse_a_section(loose, packs)
+            packs.append((file, self.opened(members, within / file.path, depth + 1)))
         if depth == 0:
             packs = self._latest_game(packs)
             loose = self._apply_corrections(loose, packs)
@@ -216,12 +229,7 @@ def _note_on_several_games(sources: Sources) -> list[str]:
     places = sorted({f"{main.parent}/" for main in sources.mains()})
     if len(places) < 2:
         return []
-    return [f"There are programs in {_some(places)}; the build check says which one counts."]
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-    return ", ".join(names[:3]) + more
+    return [f"There are programs in {plain.some(places)}; the build check says which one counts."]
 
 
 def _are_different_sources(files: Sequence[File]) -> bool:
@@ -240,25 +248,18 @@ def _refuse_duplicates(files: Sequence[File]) -> None:
             raise Unreadable(f"The download has two different files named {file.path}.")
 
 
-def _refuse_a_section(loose: list[File], packs: list[Pack]) -> None:
-    games = [file.path.parent for file in loose if _has_main(file)]
-    games += [pack.path for pack, members in packs if any(map(_has_main, members))]
-    if len(names := shapes.side_by_side(games)) > 1:
-        raise Unreadable(f"It holds games that may be different students': {_some(names)}.")
-
-
 def _refuse_what_is_no_game(files: Sequence[File]) -> None:
     if not files:
         raise Unreadable("It holds no files.")
     if not any(is_unit(file.path) for file in files):
-        names = _some([file.path.name for file in files])
+        names = plain.some([file.path.name for file in files])
         raise Unreadable(f"It holds no C++ source, only {names}.")
 
 
 def _refuse_what_has_no_program(sources: Sources) -> None:
     """An upload that came out empty, or a game that was left out, is not work that earns a zero."""
     if not (mains := sources.mains()):
-        names = _some([path.name for path in sources.units()])
+        names = plain.some([path.name for path in sources.units()])
         raise Unreadable(f"It holds no main function in {names or 'any file that is not hidden'}.")
     if sources.files[mains[0]].startswith(rb"{\rtf"):
         raise Unreadable(f"{mains[0]} was saved as rich text, and not as plain text.")

@@ -12,7 +12,7 @@ from harness.checks.registry import CHECKS
 from harness.course.marking import Marking
 from harness.course.outputs import page_name
 from harness.course.pages import one_line
-from harness.course.systems import Student
+from harness.course.systems.base import Student
 from harness.report.files import as_cell
 from harness.spec.text import count, marks
 
@@ -92,6 +92,8 @@ class Summary:
     def list_students(self, rows: Sequence[Row]) -> None:
         notes = [f"{r.label}: {one_line(note)}" for r in rows for note in r.marking.notes]
         self.list("More than one version", notes, serious=False)
+        nested = [one_line(row.student.name) for row in rows if row.marking.inner_name]
+        self.list("Listed under two names, as either may be the student's", nested, serious=False)
         causes = set()
         unmarked = []
         for row in rows:

@@ -230,7 +230,7 @@ def test_a_folder_that_cannot_be_read_is_not_an_empty_one(tmp_path, monkeypatch)
     top = write(tmp_path / "class", {"ada/a.cpp": GAME, "ada/src/b.cpp": GAME})
     monkeypatch.setattr(os, "scandir", scandir)
     with download.opened(top) as found, pytest.raises(Unreadable, match="Permission denied"):
-        submission.unpack(found.students["ada"].files, write(tmp_path / "out", {}))
+        submission.unpack(found.students["ada"], write(tmp_path / "out", {}))
     with pytest.raises(PermissionError), download.opened(top / "ada/src"):
         pass
 
@@ -238,7 +238,7 @@ def test_a_folder_that_cannot_be_read_is_not_an_empty_one(tmp_path, monkeypatch)
 def test_a_students_link_never_reaches_a_classmate(tmp_path):
     top = write(tmp_path / "class", {"ada/game.cpp": GAME, "bob/game.cpp": Link("../ada/game.cpp")})
     with download.opened(top) as found, pytest.raises(Unreadable, match="is a link"):
-        submission.unpack(found.students["bob"].files, tmp_path / "out")
+        submission.unpack(found.students["bob"], tmp_path / "out")
 
 
 def test_an_empty_folder_in_a_tarball_is_a_student(tmp_path):
@@ -293,11 +293,11 @@ def test_one_students_trouble_in_the_download_stays_theirs(tmp_path):
     write(tmp_path, {"a.zip": zipped(members, 0).replace(b"spoilt", b"SPOILT")})
     with download.opened(tmp_path / "a.zip") as found:
         assert found.unplaced == ["../ada/game.cpp"]
-        submission.unpack(found.students["ada"].files, tmp_path / "ada")
+        submission.unpack(found.students["ada"], tmp_path / "ada")
         assert tree(tmp_path / "ada") == {"game.cpp": GAME}
         for label, message in [("bob", "damaged"), ("cy", "two different files")]:
             with pytest.raises(Unreadable, match=message):
-                submission.unpack(found.students[label].files, tmp_path / label)
+                submission.unpack(found.students[label], tmp_path / label)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from harness.course.download import Download
 from harness.course.gradebook import Gradebook, GradebookOptions
 from harness.course.sheet import Sheet
-from harness.course.systems import Student
+from harness.course.systems.base import Student
 from harness.spec.failure import Refusal
 from tests.course.support import SAMPLES, zipped
 

@@ -39,7 +39,7 @@ class Course:
             assert len(list(Path(source.path).parent.iterdir())) == 1  # the others are removed
             if len(self.graded) == self.stop_after:
                 raise KeyboardInterrupt
-            text = Path(source.path, "game.cpp").read_text().removesuffix(MAIN)
+            text = next(Path(source.path).rglob("game.cpp")).read_text().removesuffix(MAIN)
             self.graded.append(text)
             words = text.split()
             results = []
@@ -105,7 +105,7 @@ def test_games_run_in_the_sandbox_and_out_of_sight_of_the_instructors_files(cour
 
 
 def test_a_full_scratch_disk_stops_the_run_and_marks_nobody(course, monkeypatch):
-    def full(*_):
+    def full(*_, **__):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(submission, "unpack", full)
@@ -164,6 +164,14 @@ def test_what_cannot_be_placed_is_named(course, name, words):
     course.write({name: "build"})
     course.grade()
     assert words in course.said and course.summary.needs_attention
+
+
+def test_a_game_in_a_folder_with_another_name_is_listed_under_both(course):
+    folders = ["smith/ada", "bob/hw2", "cy/cy_final"]
+    course.write({f"plain/{folder}/game.cpp": "build" for folder in folders})
+    course.grade(source="plain", export=None)
+    assert [row["name"] for row in course.rows()] == ["bob", "cy", "smith/ada"]
+    assert "smith/ada" in course.page("smith") and "student's: smith/ada" in course.said
 
 
 def test_a_check_that_is_excused_costs_nothing(course):

@@ -10,7 +10,7 @@ import pytest
 
 from harness.checks.registry import CHECKS
 from harness.course import assignment, autograder, gradescope, pages, rubric
-from harness.course.systems import Student
+from harness.course.systems.base import Student
 from harness.grading.results import Grade, Result
 from harness.spec.failure import Refusal
 from tests.course.support import tree, write, zipped

@@ -17,7 +17,7 @@ def unpack(tmp_path):
             for label, student in found.students.items():
                 folder = write(tmp_path / label, {})
                 try:
-                    submission.unpack(student.files, folder, False, student.may_be_a_section)
+                    submission.unpack(student, folder)
                     work[label] = tree(folder)
                 except Unreadable as error:
                     work[label] = str(error)
@@ -50,16 +50,49 @@ def test_the_students_in_sections_are_kept_apart(unpack, first, second, roster):
 @pytest.mark.parametrize(
     "section",
     [
-        {"monday/ada/a.cpp": GAME, "monday/bob/src/b.cpp": GAME, "monday/model.cpp": GAME},
-        {"monday/ada.zip": zipped({"a.cpp": GAME}), "monday/bob.zip": zipped({"b.cpp": GAME})},
-        {"monday/ada/a.cpp": GAME, "monday/bob/b.cpp": GAME.decode().encode("utf-16")},
-        {"monday.zip": zipped({"monday/ada/a.cpp": GAME, "monday/bob/b.cpp": GAME})},
+        {"smith/ada/a.cpp": GAME, "smith/bob/src/b.cpp": GAME, "smith/model.cpp": GAME},
+        {"smith/ada.zip": zipped({"a.cpp": GAME}), "smith/bob.zip": zipped({"b.cpp": GAME})},
+        {"smith/ada/a.cpp": GAME, "smith/bob/b.cpp": GAME.decode().encode("utf-16")},
+        {"smith.zip": zipped({"smith/ada/a.cpp": GAME, "smith/bob/b.cpp": GAME})},
+        {"smith/ada.cpp": GAME, "smith/bob.cpp": GAME},
+        {"smith.zip": zipped({"ada_hw2.cpp": GAME, "bob_hw2.cpp": GAME})},
+        {"smith/ada/a.cpp": GAME, "smith/bob/essay.pdf": b""},
+        {"smith/hw2/ada.zip": zipped({"a.cpp": GAME}), "smith/hw2/bob/": b""},
     ],
 )
 def test_what_may_be_a_section_gets_no_mark(unpack, section):
     work, _ = unpack(section | {"cy/game.cpp": GAME})
-    assert "may be different students': ada" in work["monday"]
+    assert "may be different students': ada" in work["smith"]
     assert work["cy"] == {"game.cpp": GAME}
+
+
+@pytest.mark.parametrize(
+    ("section", "roster"),
+    [("sec1", []), ("LabB", []), ("Monday 9am", []), ("smith", ["ada", "cy"]), ("smith", ["ada"])],
+)
+def test_a_section_of_one_is_found_beside_a_student(unpack, section, roster):
+    work, _ = unpack({f"{section}/ada/a.cpp": GAME, "cy/game.cpp": GAME}, roster)
+    assert work == {"ada": {"a.cpp": GAME}, "cy": {"game.cpp": GAME}}
+
+
+@pytest.mark.parametrize(
+    ("student", "names"),
+    [
+        ("Friday Okafor", "treasure/game.cpp"),
+        ("labi", "treasure/game.cpp"),
+        ("friday", "src/game.cpp"),
+        ("ada", "treasure/game.cpp report/a.pdf"),
+        ("ada", "treasure/game.cpp vendor/a.h util.cpp"),
+        ("ada", "ada_hw2/game.cpp pictures/a.png"),
+        ("ada", "game.cpp test.cpp game_old.cpp"),
+        ("ada", "game.cpp test/a.cpp"),
+    ],
+)
+def test_a_students_own_folders_are_no_section(unpack, student, names):
+    files = {name: b"" if name == "util.cpp" else GAME for name in names.split()}
+    download = {f"{student}/{name}": content for name, content in files.items()}
+    work, _ = unpack(download | {"bob/game.cpp": GAME}, roster=["bob", "test"])
+    assert work[student.replace(" ", "_")] == files
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from harness.course import archives, submission
 from harness.course.archives import Allowance, Unreadable
+from harness.course.systems.base import Student
 from tests.course.support import GAME, Link, tarred, tree, write, zipped
 
 WORK = {"game.cpp": GAME, "lib/board.h": b"// board"}
@@ -27,7 +28,7 @@ def unpack_in(top, files, renamed=False, ordered=False):
     if ordered:
         found = [replace(file, order=1 + list(files).index(str(file.path))) for file in found]
     (top / "out").mkdir()
-    unpacked = submission.unpack(found, top / "out", renamed)
+    unpacked = submission.unpack(Student("", "", found), top / "out", renamed)
     return tree(top / "out"), unpacked
 
 
