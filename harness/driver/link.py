@@ -168,28 +168,30 @@ class Link:
 
     def _read(self, size: int, goal: str, *, alone: bool = False) -> bytes | None:
         """This many bytes, or None if the game ends first. If `alone`, no more may follow them."""
-        data, most = b"", size + 1 if alone else size
-        watch = None
-        pause, last_look = FIRST_LOOK, time.monotonic()
-        while True:
+        most = size + 1 if alone else size
+        data = os.read(self._records, most) if self._poll.poll(FIRST_LOOK * 1000) else b""
+        return data if len(data) == size else self._read_on(data, size, most, goal)
+
+    def _read_on(self, data: bytes, size: int, most: int, goal: str) -> bytes | None:
+        """Wait for the rest of what has not come at once, and watch the room meanwhile."""
+        watch, pause, last_look = self._watch(self, goal), FIRST_LOOK, time.monotonic()
+        while len(data) < size:
             if self._poll.poll(pause * 1000):
-                chunk: bytes = os.read(self._records, most - len(data))
-                data += chunk
-                if len(data) == size:
-                    return data
-                if len(data) > size:
-                    raise self.failure("floods fd 4: it wrote more than one record for one key")
-                if not chunk:
+                if not (chunk := os.read(self._records, most - len(data))):
                     break
-                if time.monotonic() - last_look < pause:
+                data += chunk
+                if len(data) >= size or time.monotonic() - last_look < pause:
                     continue
             elif self.child.ended() and not self._poll.poll(0):
                 break  # Something that it forked still has the pipe open.
-            watch = watch or self._watch(self, goal)
             if (hang := next(watch)) and not self._poll.poll(0) and not self.child.ended():
                 hang.message += f" It sent {len(data)} of {size} bytes." if data else ""
                 raise hang
             pause, last_look = min(2 * pause, LATER_LOOKS), time.monotonic()
+        if len(data) == size:
+            return data
+        if len(data) > size:
+            raise self.failure("floods fd 4: it wrote more than one record for one key")
         self.await_end("closing fd 4")
         if data:
             raise self.failure(

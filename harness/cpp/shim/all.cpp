@@ -31,7 +31,6 @@ namespace shim {
   const uint64_t seed = given ? strtoull(given, nullptr, 10) : 0;
   start_chance(seed);
   start_clocks(seed);
-  start_checksums();
   start_paths();
   start_processes();
   start_signals();

@@ -1,24 +1,25 @@
 // zlib's CRC-32, by which the board is reported at each lock and unlock.
-#include <stdio.h>
+#include <array>
 
 #include "shim.h"
 
 namespace shim {
 
-static uint32_t crc_table[8][256];
-
-static void start_checksums() {
+// The compiler works this out, so that it costs nothing when a player starts.
+constexpr auto crc_table = [] {
+  std::array<std::array<uint32_t, 256>, 8> table = {};
   for (uint32_t byte = 0; byte < 256; ++byte) {
     uint32_t crc = byte;
     for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
-    crc_table[0][byte] = crc;
+    table[0][byte] = crc;
   }
   for (int slice = 1; slice < 8; ++slice)
     for (int byte = 0; byte < 256; ++byte) {
-      const uint32_t crc = crc_table[slice - 1][byte];
-      crc_table[slice][byte] = crc >> 8 ^ crc_table[0][crc & 255];
+      const uint32_t crc = table[slice - 1][byte];
+      table[slice][byte] = crc >> 8 ^ table[0][crc & 255];
     }
-}
+  return table;
+}();
 
 // In hex, or "-" of nothing. It takes eight bytes at a time: a board may hold a million.
 struct Checksum {
@@ -37,7 +38,7 @@ struct Checksum {
       crc = next;
     }
     while (size--) crc = crc >> 8 ^ crc_table[0][(crc ^ *data++) & 255];
-    snprintf(digits, sizeof digits, "%08x", ~crc);
+    for (int at = 0; at < 8; ++at) digits[at] = "0123456789abcdef"[~crc >> (28 - 4 * at) & 15];
   }
 
   static Checksum of_board() {
