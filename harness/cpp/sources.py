@@ -27,7 +27,11 @@ COMMENT_OR_LITERAL = re.compile(
 INCLUDE = re.compile(r'#\s*include\s*["<]([^">\n]+)')
 MAIN = re.compile(r"\bmain\s*\(([^(){};]*)\)\s*(?:try|noexcept|->\s*int)?\s*\{")
 GIVEN_METHOD = re.compile(r"\b(?:Map::drawMap|Screen::getKey)\s*\(\s*\w*\s*\)\s*\{")
-COPY_NAME = re.compile(r"copy|back_?up|conflict|\(\d+\)|(?<![a-z])(old|bak|orig|te?mp)", re.I)
+COPY_NAME = re.compile(
+    r"copy|back_?up|conflict|\(\d+\)"
+    r"|(?<![a-z])(old(er)?|bak|orig(inal)?|te?mp)((?![a-z])|game|gold|main|code|file|test|ver)",
+    re.IGNORECASE,
+)
 
 
 def is_unit(path: PurePosixPath) -> bool:

@@ -1,4 +1,4 @@
-"""What a game needs to start: its arguments, and the files that it looks for."""
+"""What a game needs to start: its arguments, answers to its questions, and its files."""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ MOST_WORDS = 4
 class Arguments(NamedTuple):
     first: str  # for the player who starts the game
     later: str
+    answers: tuple[str, ...] = ()  # to the questions that it asks on standard input
 
 
 NONE = Arguments("", "")
@@ -35,6 +36,24 @@ COMMONEST_FIRST = [
     Arguments("{player} {map}", "{player} {map}"),
     Arguments(MAP_NAME, ""),  # for a game that has no room for a whole path
     Arguments(MAP_NAME, MAP_NAME),
+]
+# The shim feeds rand and its like, whatever their seed. It cannot feed a hand-made generator, nor
+# the engines of <random> in an optimised game.
+FED_GENERATOR = re.compile(r"\b(rand|random|.rand48)\s*\(")
+FED_SEED = re.compile(r"\bsrand(om|48)?\s*\([^;]{0,200};")
+OTHER_CHANCE = re.compile(
+    r"mt19937|_engine\b|minstd_rand|ranlux|knuth_b"
+    r"|getpid\s*\(\s*\)\s*[*^%+]|[*^%+]\s*getpid|(?i:seed)[^;]{0,200}getpid"
+)
+READS_INPUT = re.compile(r"\b(cin|stdin|STDIN_FILENO|scanf|getchar|gets)\b|\bread\s*\(\s*0\s*,")
+# Each list is given several times over. A question about the player's name takes any answer. A
+# number comes first, because a game that wants one may never get past a word.
+ANSWERS = [
+    ("{player}", MAP_NAME),
+    (MAP_NAME, "{player}"),
+    ("y", MAP_NAME),
+    (MAP_NAME, MAP_NAME),
+    ("{index}", MAP_NAME),
 ]
 
 
@@ -95,6 +114,21 @@ class Startup:
 
     def arguments(self) -> list[Arguments]:
         """Ways to start the game, likeliest first."""
+        likeliest, *others = self._command_lines()
+        answers = ANSWERS if self.reads_input() else []
+        return [likeliest, *(likeliest._replace(answers=each) for each in answers), *others]
+
+    def may_deal_by_pid(self) -> bool:
+        """Whether the game's pid may seed a generator that the shim does not feed."""
+        code = FED_SEED.sub("", self._code)
+        if "getpid" not in code:
+            return False
+        return not FED_GENERATOR.search(code) or bool(OTHER_CHANCE.search(code))
+
+    def reads_input(self) -> bool:
+        return bool(READS_INPUT.search(self._sources.program(self._main)))
+
+    def _command_lines(self) -> list[Arguments]:
         if not self.reads_arguments():
             return [NONE]
         has_sockets = bool(re.search(r"\b(getaddrinfo|socket)\s*\(", self._code))

@@ -1,13 +1,13 @@
 """From a folder of sources to a game that the checks can start."""
 
-import re
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from harness.checks.layouts import MINE
 from harness.cpp.build import Build
 from harness.cpp.sources import Sources, is_unit
-from harness.cpp.startup import Startup
+from harness.cpp.startup import Arguments, Startup
 from harness.cpp.toolchain import Toolchain
 from harness.cpp.workspace import BuildError
 from harness.driver.game import MAP_NAME, Game, Settings
@@ -17,7 +17,7 @@ from harness.spec.failure import Failure
 
 MOST_HANGS = 2
 MOST_MAINS = 3
-SEEDED_BY_THE_SHIM = re.compile(r"\b(rand|random|.rand48)\s*\(")
+ROUNDS_OF_ANSWERS = 4
 ARCHIVES = {".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".7z", ".rar"}
 
 
@@ -37,27 +37,23 @@ def prepare(source: str, toolchain: Toolchain, folder: Path, settings: Settings)
             path.write_bytes(content)
             beside.append(path)
 
-    knows_its_pid = any(b"getpid" in content for content in sources.files.values())
     game = Game(
         source,
         (),
         (),
         keeps_apart=True,
-        deals_by_pid=knows_its_pid and not SEEDED_BY_THE_SHIM.search(sources.program(main)),
+        deals_by_pid=startup.may_deal_by_pid(),
         confinement=toolchain.confinement,
         map_names=tuple(sorted({MAP_NAME} | startup.map_names())),
         own_map=startup.own_map(),
         beside=tuple(map(str, beside)),
     )
-    candidates = [
-        replace(game, first=(str(program), *first.split()), later=(str(program), *later.split()))
-        for first, later in startup.arguments()
-    ]
-    game = _best(candidates, settings)
-    first, later = (" ".join(["game", *argv[1:]]) for argv in (game.first, game.later))
-    note = f"built {main}; run as `{first}`" + (f", then `{later}`" if later != first else "")
-    others = [other for other in mains if other != main][:3]
-    return replace(game, note=note + "".join(f"; passed over {other}" for other in others))
+    way, has_started = _best(game, program, startup.arguments(), settings)
+    notes = [f"built {main}", _describe(way)]
+    if startup.reads_input() and not has_started:
+        notes.append("it may be asking a question on standard input that the harness cannot answer")
+    notes += [f"passed over {other}" for other in mains if other != main][:3]
+    return replace(_started(game, program, way), note="; ".join(notes))
 
 
 def _read(path: Path, private: set[str]) -> tuple[Sources, list[PurePosixPath]]:
@@ -111,18 +107,40 @@ def _build(
     raise failures[0]
 
 
-def _best(candidates: list[Game], settings: Settings) -> Game:
-    """The first of the ways of starting the game that get it furthest."""
-    if len(candidates) == 1:
-        return candidates[0]
-    ratings: dict[tuple[str, ...], Rating] = {}
-    best, best_rating, hangs = candidates[0], Rating.NOTHING, 0
-    for game in candidates:
-        if ratings.get(game.first) is Rating.NOTHING:
+def _best(
+    game: Game, program: Path, ways: list[Arguments], settings: Settings
+) -> tuple[Arguments, bool]:
+    """The first of the ways that get the game furthest, and whether it starts as far as is known.
+
+    Hangs are slow, so only a few are sat out: some over arguments, and as many over answers.
+    """
+    if len(ways) == 1:
+        return ways[0], True
+    best, best_rating = ways[0], Rating.NOTHING
+    dead_ends = set()
+    hangs = Counter[bool]()
+    for way in ways:
+        if (way.first, way.answers) in dead_ends or hangs[bool(way.answers)] == MOST_HANGS:
             continue
-        ratings[game.first], hung = rate(game, settings, MINE)
-        if ratings[game.first] > best_rating:
-            best, best_rating = game, ratings[game.first]
-        if best_rating is Rating.JOINS or (hangs := hangs + hung) == MOST_HANGS:
+        rating, hung = rate(_started(game, program, way), settings, MINE)
+        hangs[bool(way.answers)] += hung
+        if rating is Rating.NOTHING:
+            dead_ends.add((way.first, way.answers))
+        if rating > best_rating:
+            best, best_rating = way, rating
+        if rating is Rating.JOINS:
             break
-    return best
+    return best, best_rating is not Rating.NOTHING
+
+
+def _started(game: Game, program: Path, way: Arguments) -> Game:
+    first, later = ((str(program), *words.split()) for words in (way.first, way.later))
+    typed = "".join(f"{answer}\n" for answer in way.answers) * ROUNDS_OF_ANSWERS
+    return replace(game, first=first, later=later, typed=typed)
+
+
+def _describe(way: Arguments) -> str:
+    first, later = (f"game {words}".strip() for words in (way.first, way.later))
+    text = f"run as `{first}`" + (f", then `{later}`" if later != first else "")
+    answers = " and ".join(f"`{answer}`" for answer in way.answers)
+    return text + (f", with the answers {answers} on standard input" if answers else "")

@@ -10,6 +10,7 @@ from harness.driver.link import MEMORY_HINT, Link
 from harness.driver.procfs import Process
 from harness.spec.failure import Frozen, Hang
 
+POLLING = " It keeps sleeping and waking, as a loop does that polls for what never comes."
 FORK_HINT = "A child of fork must end with exit, and not go on round its parent's loop."
 ROUND_SECONDS = 0.1  # between looks round the room, while the awaited player is at work
 # A condition may press a key, whose effect only the next key shows. So it is tried this many more
@@ -90,6 +91,7 @@ class Watch:
         stopwatch, timeout = clock.Stopwatch(), self._settings.timeout
         held_since: dict[tuple[Link, int], float] = {}
         itself, last_round = self._host.process(waiting.child.pid), time.monotonic()
+        first_naps = _naps(itself)
         while True:
             yield None
             if time.monotonic() - last_round < ROUND_SECONDS and clock.is_busy([itself]):
@@ -112,6 +114,8 @@ class Watch:
             if stuck or stopwatch.seconds > timeout:
                 how = ", and is asleep with nothing to wake it" if stuck else f" in {timeout:g} s"
                 message = f"{waiting.name} hung: it did not {goal}{how}."
+                if not stuck and _naps(itself) - first_naps > RESTLESS_NAPS:
+                    message += POLLING
                 yield Hang(message, output=waiting.child.output(), waited=not stuck)
 
     def has_swarmed(self) -> bool:
@@ -132,3 +136,8 @@ class Watch:
     def _drain(self) -> None:
         for link in self._links:
             link.drain()
+
+
+def _naps(process: Process) -> int:
+    """How often its first thread has gone to sleep."""
+    return next((thread.naps for thread in process.threads() if thread.id == process.pid), 0)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import MINE, Game, Settings, Table
-from harness.cpp import KIT, submission
+from harness.cpp import KIT
 from harness.driver import objects
 from harness.spec.protocol import Object
 from tests.harness.cpp.support import game as small_game
@@ -41,13 +41,6 @@ def test_a_batch_goes_on_past_bad_submissions(toolchain, tmp_path):
         "bob     0/3    2        build",
     ]
     assert len(done.stdout.splitlines()) < 10 and "--details" in done.stdout
-
-
-@pytest.mark.parametrize(("chance", "by_pid"), [("getpid() * 69069", True), ("rand()", False)])
-def test_a_game_that_may_deal_by_its_pid_is_noticed(toolchain, tmp_path, chance, by_pid):
-    write(tmp_path / "ada", {"game.cpp": small_game(then=f"getpid(), at = {chance}")})
-    game = submission.prepare(str(tmp_path / "ada"), toolchain, tmp_path / "build", Settings())
-    assert not game.build_failure and game.deals_by_pid == by_pid
 
 
 @pytest.fixture(scope="module")

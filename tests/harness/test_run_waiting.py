@@ -80,6 +80,15 @@ def test_any_other_game_has_its_time(start, code):
     assert caught.value.waited
 
 
+@pytest.mark.parametrize(("pause", "polls"), [(0.001, True), (100, False)])
+def test_a_hung_game_that_polls_is_told_so(start, pause, polls):
+    _, link = start(f"{GREET}\nwhile True: time.sleep({pause})", timeout=0.4)
+    link.greeting()
+    with pytest.raises(Hang) as caught:
+        link.greeting()
+    assert ("polls" in caught.value.message) == polls
+
+
 def test_a_game_that_is_starved_of_cpu_is_not_hung(start):
     core = min(os.sched_getaffinity(0))
     # With a sixth of a core, this takes longer than the time-out.

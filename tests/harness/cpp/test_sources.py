@@ -39,13 +39,16 @@ def test_a_longer_copy_in_a_subfolder_is_passed_over():
     assert sources({"backup/main.cpp": GAME + "int more;", "main.cpp": GAME}).mains()[0] == MAIN
 
 
-@pytest.mark.parametrize("name", ["main (1).cpp", "main_old.cpp", "Copy of main.cpp", "a.bak.cpp"])
+@pytest.mark.parametrize(
+    "name", ["main (1).cpp", "main_old.cpp", "Copy of main.cpp", "a.bak.cpp", "oldgame.cpp"]
+)
 def test_a_longer_file_that_is_named_as_a_copy_is_passed_over(name):
     assert sources({name: GAME + "int more;", "main.cpp": GAME}).mains()[0] == MAIN
 
 
-def test_gold_is_not_taken_for_old():
-    assert sources({"gold.cpp": GAME + "int more;", "main.cpp": GAME}).mains()[0].stem == "gold"
+@pytest.mark.parametrize("name", ["gold", "baker", "oldham", "templeton"])
+def test_a_word_that_only_holds_old_or_the_like_marks_no_copy(name):
+    assert sources({f"{name}.cpp": GAME + "int more;", "main.cpp": GAME}).mains()[0].stem == name
 
 
 def test_a_quote_in_a_character_does_not_hide_a_comment():

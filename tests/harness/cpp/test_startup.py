@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from harness.cpp.startup import Startup
+from harness.cpp.startup import Arguments, Startup
 from tests.harness.cpp.support import COURSE, first_notices, game, sources
 
 MAIN = PurePosixPath("main.cpp")
@@ -32,9 +32,48 @@ def test_how_a_game_takes_its_map_is_found_out(build, code, usage):
     assert first_notices(built) == []
 
 
+ASKS_NUMBER = '({ int n = 0; printf("Player? "); scanf("%d", &n); n - 1; })'
+ASKS_FILE = '({ static char name[99]; scanf("%s", name); name; })'
+
+
+@pytest.mark.parametrize(
+    ("code", "note"),
+    [
+        (game(map_=ASKS_FILE), "answers `mymap.txt` and `{player}` on standard input"),
+        (game(seat=ASKS_NUMBER, map_=ASKS_FILE), "answers `{player}` and `mymap.txt` on"),
+        (game(seat="getchar() == '!' ? 0 : 9"), "a question on standard input that the harness"),
+    ],
+    ids=range(3),
+)
+def test_questions_on_standard_input_are_answered_or_named(build, code, note):
+    assert note in build(COURSE | {"game.cpp": code}).note
+
+
+def test_a_game_that_needs_no_answer_is_given_none(build):
+    built = build(COURSE | {"game.cpp": game("getchar(), at = getpid() * 69069")})
+    assert built.note == "built game.cpp; run as `game`" and not built.typed
+    assert built.deals_by_pid
+
+
+@pytest.mark.parametrize(
+    ("code", "by_pid"),
+    [
+        ("srand(time(0) ^ getpid()); pids[0] = getpid(); rand();", False),
+        ("std::mt19937 engine(time(0));", False),
+        ("state = getpid();", True),
+        ("std::mt19937 engine(getpid()); rand();", True),
+        ("state = getpid() * 69069; rand();", True),
+        ("Seed = (unsigned) getpid(); rand();", True),
+    ],
+)
+def test_whether_a_deal_may_follow_the_pid(code, by_pid):
+    startup = Startup(sources({"main.cpp": f"int main() {{ {code} }}"}), MAIN)
+    assert startup.may_deal_by_pid() == by_pid
+
+
 def test_a_game_with_sockets_is_first_tried_without_an_address():
     code = "int main(int argc, char** argv) { getaddrinfo(argv[1]); }"
-    assert Startup(sources({"main.cpp": code}), MAIN).arguments()[0] == ("", "")
+    assert Startup(sources({"main.cpp": code}), MAIN).arguments()[0] == Arguments("", "")
 
 
 def test_a_file_that_the_game_reads_is_put_in_its_folder(build):
