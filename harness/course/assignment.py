@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from harness.course.rubric import Rubric
 from harness.cpp import KIT
 from harness.driver.game import Settings
 from harness.report.output import write_whole
+from harness.spec.failure import Refusal
 
 HANDOUT = "handout.html"
 STARTER = [*fingerprint.files_under(Path(__file__).parent / "starter"), KIT / "goldchase.h"]
@@ -22,8 +24,7 @@ def init(folder: Path) -> Iterator[str]:
     if os.path.lexists(path):
         yield f"Kept {path}."
     else:
-        text = pages.TEMPLATES.get_template(rubric.NAME).render(settings=Settings())
-        write_whole(path, text.encode())
+        write_whole(path, _new_rubric())
         yield f"Wrote {path}. Edit it, and run this again to bring the handout up to date."
 
     starter = folder / "starter"
@@ -41,6 +42,26 @@ def init(folder: Path) -> Iterator[str]:
     else:
         write_whole(handout, page)
         yield f"Wrote {handout}, for the class."
+
+
+def find_rubric() -> Path | None:
+    """The rubric in the current folder, or None if the default one is meant.
+
+    After `init DIR` it is easy to stay in the folder above, and so to grade by the wrong rubric.
+    """
+    if Path(rubric.NAME).exists():
+        return Path(rubric.NAME)
+    for path in sorted(Path().glob(f"*/{rubric.NAME}")):
+        if path.with_name(HANDOUT).exists() and path.read_bytes() != _new_rubric():
+            raise Refusal(
+                f"there is no {rubric.NAME} here, but you have edited {path}; "
+                f"add --rubric {shlex.quote(str(path))}, or run `init .` for the default one"
+            )
+    return None
+
+
+def _new_rubric() -> bytes:
+    return pages.TEMPLATES.get_template(rubric.NAME).render(settings=Settings()).encode()
 
 
 def handout_is_outdated(rubric: Rubric) -> bool:

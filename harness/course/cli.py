@@ -10,7 +10,7 @@ PROGRAM = "goldchase-course"
 ABOUT = "Set Gold Chase as an assignment, grade the class, and hand the marks back."
 EXAMPLES = """\
 examples:
-  goldchase-course init goldchase          a rubric, a handout and a starter kit
+  goldchase-course init .                  a rubric, a handout and a starter kit
   goldchase-course grade submissions.zip   marks, and a page for each student
   goldchase-course grade submissions.zip --gradebook export.csv
   goldchase-course gradescope autograder.zip
@@ -40,20 +40,20 @@ def _parse() -> argparse.Namespace:
         return commands.add_parser(name, help=about, description=f"{about[0].upper()}{about[1:]}.")
 
     init = subcommand("init", "write a rubric, a handout and a starter kit")
-    init.add_argument("folder", metavar="DIR", type=Path, help="what is there already is kept")
+    init.add_argument("folder", metavar="DIR", type=Path, help="where to write; edits are kept")
 
     grade = subcommand("grade", "grade a download, or what has changed in it")
     add = grade.add_argument
     add("download", metavar="DOWNLOAD", type=Path, help="an archive or a folder")
     add("--gradebook", metavar="EXPORT", type=Path, help="put the marks in a copy of this")
-    add("--out", metavar="DIR", type=Path, default=Path("marks"), help="(default: marks)")
-    add("--regrade", action="store_true", help="grade even those for whom nothing has changed")
+    add("--out", metavar="DIR", type=Path, default="marks", help="where to write (default: marks)")
+    add("--regrade", action="store_true", help="grade everyone again, even if unchanged")
     options.add_jobs_and_sandbox(grade)
 
     gradescope = subcommand("gradescope", "write an autograder for Gradescope")
     gradescope.add_argument("bundle", metavar="OUT.zip", type=Path, help="the file to upload")
     for user in (grade, gradescope):
-        about = "(default: rubric.toml if it is here, or else 1 mark for each core check)"
+        about = "what to grade (default: ./rubric.toml, or else 1 mark for each core check)"
         user.add_argument("--rubric", metavar="FILE", type=Path, help=about)
     return parser.parse_args()
 
@@ -67,8 +67,7 @@ def _work() -> int:
         for line in assignment.init(arguments.folder):
             print(one_line(line))
         return 0
-    usual = Path(rubric.NAME)
-    rules = rubric.read(arguments.rubric or (usual if usual.exists() else None))
+    rules = rubric.read(arguments.rubric or assignment.find_rubric())
     if arguments.command == "gradescope":
         gradescope.write(arguments.bundle, rules)
         print(one_line(gradescope.advice(arguments.bundle, rules)))

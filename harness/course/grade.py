@@ -94,7 +94,7 @@ def _headline(system: str, rows: Sequence[Row], rubric: Rubric) -> str:
     marked = [row for row in rows if row.score is not None]
     kept = sum(row.marking.kept for row in marked)
     return (
-        f"A {system} download of {count(len(rows), 'student')}, by "
+        f"A {system} download of {count(len(rows), 'student')}, marked by "
         f"{rubric.path or 'the default rubric'}: {len(marked) - kept} graded, {kept} unchanged, "
         f"{len(rows) - len(marked)} with no mark."
     )

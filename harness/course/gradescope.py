@@ -68,6 +68,6 @@ def _instructors_files(rubric: Rubric) -> dict[str, Path]:
 def advice(path: Path, rubric: Rubric) -> str:
     points = marks(round(sum(rubric.plan.weights.values()), 6))
     return (
-        f"Wrote {path}, by {rubric.path or 'the default rubric'}. "
+        f"Wrote {path} from {rubric.path or 'the default rubric'}. "
         f"Upload it as the autograder, with {points} points."
     )

@@ -1,6 +1,7 @@
 """rubric.toml: what is graded, what it is worth, and what students may see."""
 
 import json
+import re
 import shlex
 import tomllib
 from collections.abc import Mapping
@@ -72,13 +73,24 @@ def _parse(path: Path) -> dict[str, Any]:
             raise Refusal(f"it is over {MOST_BYTES >> 20} MB, too big for a rubric")
         if not data:
             raise Refusal("it is empty; remove it, and `goldchase-course init` writes a new one")
-        return tomllib.loads("\n".join(data.decode(json.detect_encoding(data)).splitlines()))
+        lines = data.decode(json.detect_encoding(data)).splitlines()
+        return tomllib.loads("\n".join(lines))
     except OSError as error:
         raise Refusal(f"{error.strerror}; `goldchase-course init DIR` writes a rubric") from None
     except UnicodeError:
         raise Refusal("save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Refusal(f'this is not valid TOML: {error}; text goes in "straight quotes"') from None
+        raise Refusal(f"this is not valid TOML: {error}{_advice(str(error), lines)}") from None
+
+
+def _advice(error: str, lines: list[str]) -> str:
+    """The usual causes of invalid TOML are a pasted snippet and a word processor."""
+    place = re.search(r"at line (\d+)", error)
+    if "twice" in error or "overwrite" in error:
+        return "; a heading or a setting may appear only once"
+    if place and "\N{NO-BREAK SPACE}" in "".join(lines[int(place[1]) - 1 :][:1]):
+        return "; that line has a no-break space, so type it again"
+    return '; text goes in "straight quotes"'
 
 
 def _build(path: Path | None, top: "_Table") -> Rubric:
@@ -175,10 +187,10 @@ class _Table:
         return [name.strip() for name in names]
 
     def number(self, key: str, kind: type, least: float, most: float) -> Any:
-        wanted = f"a {'whole ' * (kind is int)}number from {least} to {most}"
-        value = self._take(key, (kind, int), None, wanted)
+        wanted = f"a {'whole ' * (kind is int)}number"
+        value = self._take(key, (kind, int), None, f"{wanted}, without quotes")
         if value is not None and not least <= value <= most:
-            raise Refusal(f"{key}{self._where} must be {wanted}")
+            raise Refusal(f"{key}{self._where} must be {wanted} from {least} to {most}")
         return value if value is None else kind(value)
 
     def option(self, key: str) -> Any:

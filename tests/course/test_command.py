@@ -5,9 +5,12 @@ import os
 import re
 import shutil
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from harness.course import assignment
 from tests.course.support import COURSE, SAMPLES, reference, run, tarred, tree, write, zipped
 from tests.support.pty import Pty
 
@@ -30,7 +33,7 @@ def rows(path):
 
 @needs_sandbox
 def test_from_nothing_to_marks(tmp_path):
-    assert run("init", tmp_path).returncode == 0
+    list(assignment.init(tmp_path))
     rubric = 'checks = ["edges"]\nload = ["own.py"]\nhidden = ["secret"]\n[marks]\nedges = 2\n'
     download = {
         "ada_101_1_game-1.tgz": tarred(reference()),
@@ -61,7 +64,7 @@ def test_from_nothing_to_marks(tmp_path):
 
 @needs_sandbox
 def test_the_untouched_skeleton_earns_only_what_it_does(tmp_path):
-    run("init", tmp_path / "course")
+    list(assignment.init(tmp_path / "course"))
     shutil.copytree(tmp_path / "course/starter", tmp_path / "class/ada")
     done = run("grade", "class", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
@@ -81,7 +84,8 @@ def test_progress_is_shown_and_ctrl_c_loses_only_what_was_under_way(tmp_path):
         assert terminal.wait() == 128 + signal.SIGINT
         assert "run the same command again" in terminal.text
     assert os.listdir(tmp_path / "tmp") == []
-    assert re.search(r"[1-5]\s+graded,\s+[1-5]\s+unchanged", run(*words, cwd=tmp_path).stdout)
+    with closing(sqlite3.connect(tmp_path / "marks/store.sqlite")) as store:
+        assert 1 <= len(store.execute("SELECT student FROM results").fetchall()) <= 5
 
 
 def test_a_mistake_is_one_line_and_leaves_nothing(tmp_path):

@@ -48,6 +48,9 @@ def test_the_narrowest_name_decides_a_mark(read):
         ("sead = 1", "no setting sead; did you mean seed"),
         ("[gradebook]\ncolum = 'a'", r"no setting colum under \[gradebook\]; did you mean column"),
         ("seed = 1.5", "seed must be a whole number"),
+        ("seed = '1'", "seed must be a whole number, without quotes"),
+        ("[gradebook]\n[gradebook]", "line 2.*may appear only once"),
+        ("seed = 1\ntitle =\xa0'A'", "line 2.*no-break space"),
         ("seed = true", "seed must be a whole number"),
         ("[limits]\ntimeout = nan", "timeout under .limits. must be a number from"),
         ("[marks]\nwin = -1", "win under .marks. must be a number from 0"),
@@ -98,6 +101,17 @@ def test_init_keeps_the_instructors_work_and_the_handout_true(tmp_path):
     write(tmp_path, {"handout.html": edited})
     assert "since you have changed it" in list(assignment.init(tmp_path))[-1]
     assert (tmp_path / "handout.html").read_bytes() == edited
+
+
+def test_an_edited_rubric_one_folder_down_is_never_passed_over(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, {"other/rubric.toml": "not ours"}))
+    list(assignment.init(tmp_path / "lab 2"))
+    assert assignment.find_rubric() is None
+    write(tmp_path, {"lab 2/rubric.toml": "seed = 2"})
+    with pytest.raises(Refusal, match=r"add --rubric 'lab 2/rubric\.toml'"):
+        assignment.find_rubric()
+    list(assignment.init(tmp_path))
+    assert str(assignment.find_rubric()) == "rubric.toml"
 
 
 def test_a_hidden_check_leaves_no_trace_in_what_students_see(read):

@@ -1,6 +1,5 @@
 """The starter kit, built by its own Makefile and played on real terminals."""
 
-import os
 import re
 import secrets
 import shutil
@@ -18,8 +17,8 @@ pytestmark = needs_compiler
 CORRIDOR = "1\n********\n*       \n********\n"
 
 
-def make(folder):
-    done = subprocess.run(["make"], cwd=folder, capture_output=True, text=True)
+def make(folder, *settings):
+    done = subprocess.run(["make", *settings], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stderr
 
@@ -34,10 +33,10 @@ def games(tmp_path_factory):
         shutil.copy(path, skeleton)
     assert make(skeleton) == ""  # not a warning
     reference = shutil.copytree(skeleton, top / "game", ignore=lambda *_: ["game", "game.o"])
-    for path in [*REFERENCE.glob("*.cpp"), *REFERENCE.glob("*.h")]:
-        shutil.copy(path, reference)
-    os.utime(reference / "Map.o")
-    make(reference)
+    # As one file, and with no debugging information, it compiles in half the time.
+    includes = [f'#include "{path}"\n' for path in sorted(REFERENCE.glob("*.cpp"))]
+    (reference / "game.cpp").write_text("".join(includes))
+    make(reference, "CXXFLAGS=-std=c++17 -I.")
     (reference / "corridor.txt").write_text(CORRIDOR)
     return skeleton, reference
 
