@@ -76,7 +76,11 @@ def run(*arguments, **options):
 
 
 def reference(traits=""):
-    """The reference game's files, with these faults built in."""
-    files = {path.name: path.read_bytes() for path in REFERENCE.iterdir() if path.is_file()}
-    assert files["traits.cpp"].count(b': "";') == 1
-    return files | {"traits.cpp": files["traits.cpp"].replace(b': "";', f': "{traits}";'.encode())}
+    """The reference game's files, with these faults built in. As one source it compiles faster."""
+    sources = {path.name: path.read_bytes() for path in sorted(REFERENCE.glob("*.cpp"))}
+    assert sources["traits.cpp"].count(b': "";') == 1
+    sources["traits.cpp"] = sources["traits.cpp"].replace(b': "";', f': "{traits}";'.encode())
+    return {path.name: path.read_bytes() for path in REFERENCE.glob("*.h")} | {
+        "game.cpp": b"".join(sources.values()),
+        "Makefile": b"game: game.cpp\n\tg++ -std=c++17 game.cpp -o game -lncurses -lrt -pthread\n",
+    }

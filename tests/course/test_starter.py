@@ -10,15 +10,15 @@ from pathlib import Path
 import pytest
 
 from harness.course.assignment import STARTER
-from tests.course.support import REFERENCE, needs_compiler
+from tests.course.support import needs_compiler, reference, write
 from tests.support.pty import Pty
 
 pytestmark = needs_compiler
 CORRIDOR = "1\n********\n*       \n********\n"
 
 
-def make(folder, *settings):
-    done = subprocess.run(["make", *settings], cwd=folder, capture_output=True, text=True)
+def make(folder, *options):
+    done = subprocess.run(["make", *options], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stderr
 
@@ -32,13 +32,11 @@ def games(tmp_path_factory):
     for path in STARTER:
         shutil.copy(path, skeleton)
     assert make(skeleton) == ""  # not a warning
-    reference = shutil.copytree(skeleton, top / "game", ignore=lambda *_: ["game", "game.o"])
-    # As one file, and with no debugging information, it compiles in half the time.
-    includes = [f'#include "{path}"\n' for path in sorted(REFERENCE.glob("*.cpp"))]
-    (reference / "game.cpp").write_text("".join(includes))
-    make(reference, "CXXFLAGS=-std=c++17 -I.")
-    (reference / "corridor.txt").write_text(CORRIDOR)
-    return skeleton, reference
+    whole = shutil.copytree(skeleton, top / "game", ignore=lambda *_: ["game", "game.o"])
+    files = {name: content for name, content in reference().items() if name != "Makefile"}
+    write(whole, files | {"corridor.txt": CORRIDOR})
+    make(whole, "--old-file=Map.o", "CXXFLAGS=-std=c++17")  # Both of these only save time.
+    return skeleton, whole
 
 
 @pytest.fixture
