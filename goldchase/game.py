@@ -75,7 +75,7 @@ class _Loop:
                 self._presenter.show(self._renderer, self._mode)
                 if retry_at is None or not self._holds_early_steps:
                     break
-                self._presenter.wait((), max(retry_at - time.monotonic(), 0))
+                room.wait((), max(retry_at - time.monotonic(), 0))
 
     def _take_key(self) -> Rule | None:
         key = self._renderer.getKey()

@@ -1,7 +1,6 @@
 """Between a room and a Map: keeps the Map's board and view current, and makes the calls to it."""
 
-import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable
 
 from goldchase.board import ALL_GOLD_ALIKE
 from goldchase.controls import PLAYING, Mode
@@ -13,7 +12,6 @@ from goldchase.view import Message, View
 STALLED = "Waiting for a stopped player. You can still quit with Q."
 
 _AS_IT_IS = bytes(range(256))
-_RETRY_SECONDS = 0.05
 
 
 class Presenter:
@@ -26,7 +24,7 @@ class Presenter:
         self.board = memoryview(self._drawn).toreadonly()
         self.view = view = View()
         view.introduce(room.setup, room.place, room.token)
-        view.wait, view.report_locks = self.wait, self._report_locks
+        view.wait, view.report_locks = room.wait, self._report_locks
         view.objects = (*room.connection.objects, *room.notifier.objects)
         self._update_view(PLAYING)
         view.update_steps(room.state)
@@ -49,18 +47,6 @@ class Presenter:
             renderer.postNotice(STALLED)
         while room.inbox:
             renderer.postNotice(Message(room.inbox.pop(0)))
-
-    def wait(self, sources: Sequence[int], timeout: float | None) -> Collection[int]:
-        """See `View.wait`."""
-        room, match = self._room, self._room.state.status.match
-        limit = None
-        if room.stalled:  # Nobody is notified when the lock is free again.
-            limit = _RETRY_SECONDS
-        elif match and match.deadline is not None:
-            limit = max(match.deadline - time.monotonic(), 0)
-        if limit is not None and (timeout is None or limit < timeout):
-            timeout = limit
-        return room.notifier.wait(sources, timeout)
 
     def _update_view(self, mode: Mode) -> None:
         room = self._room

@@ -10,7 +10,7 @@ Invariants:
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from zlib import crc32
@@ -28,6 +28,7 @@ from goldchase.words import counted
 PATIENCE = 1.0
 """Seconds to try for the lock before deciding that its holder has been stopped."""
 _PATIENCE_WHEN_STALLED = 0.01
+_RETRY_SECONDS = 0.05
 
 
 def attempts(seconds: float) -> Iterator[None]:
@@ -62,14 +63,28 @@ class Room:
         """Notices for us. The reader empties it."""
         self.lock_observer: Callable[[str, int], None] | None = None
         """Is told of each "lock" and "unlock", with a checksum of the shared board."""
-        self._must_notify = False
+        self._must_notify = self._has_just_waited = False
+
+    def wait(self, sources: Sequence[int], timeout: float | None) -> Collection[int]:
+        """Sleep until a source has input, the game may have changed, or the time is up."""
+        match, limit = self.state.status.match, None
+        if self.stalled:  # Nobody is notified when the lock is free again.
+            limit = _RETRY_SECONDS
+        elif match and match.deadline is not None:
+            limit = max(match.deadline - time.monotonic(), 0)
+        if limit is not None and (timeout is None or limit < timeout):
+            timeout = limit
+        self._has_just_waited = True
+        return self.notifier.wait(sources, timeout)
 
     def play(self, rule: Rule | None) -> float | None:
         """Catch up with the others, apply a rule if we have a seat, and keep a match going.
 
         Returns when to try again, if the rule was a step that came early. See also `stalled`.
         """
-        self.notifier.poll()
+        if not self._has_just_waited:
+            self.notifier.poll()
+        self._has_just_waited = False
         if rule is rules.ready:
             self.play(None)
             if self._has_seat():
