@@ -5,14 +5,13 @@ code for each of them, would delay that frame by a sixth. So the modules on the 
 frame import `typing` only for the type checker, under `if TYPE_CHECKING`.
 """
 
-from operator import itemgetter
-
 __all__ = ["Record"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NamedTuple as Record
 else:
+    from collections import _tuplegetter  # What `namedtuple` uses; a `property` is much slower.
 
     class Record(tuple):
         """A tuple whose fields are the annotations of its class, with the defaults given there."""
@@ -21,9 +20,11 @@ else:
             cls._fields = cls.__match_args__ = tuple(cls.__annotations__)
             cls._field_defaults = {key: vars(cls)[key] for key in cls._fields if key in vars(cls)}
             for index, field in enumerate(cls._fields):
-                setattr(cls, field, property(itemgetter(index)))
+                setattr(cls, field, _tuplegetter(index, None))
 
         def __new__(cls, /, *values: object, **named: object) -> "Record":
+            if len(values) == len(cls._fields) and not named:
+                return tuple.__new__(cls, values)
             for field in cls._fields[len(values) :]:
                 if field in named:
                     values += (named.pop(field),)
