@@ -128,12 +128,6 @@ class Terminal:
         except curses.error:
             pass  # Off the screen; or in its last cell, which curses draws and then complains of.
 
-    def clear_row(self, row: int) -> None:
-        """Blank one row."""
-        with suppress(curses.error):
-            self.window.move(row, 0)
-            self.window.clrtoeol()
-
     def show_cursor(self, shown: bool) -> None:
         """Show the cursor where drawing last ended, or hide it."""
         self.window.leaveok(not shown)
@@ -143,6 +137,10 @@ class Terminal:
     def flush(self) -> None:
         """Send what has changed to the terminal."""
         self.window.refresh()
+        if sys.platform == "linux":
+            # The kernel passes the output on in a thread of its own, which may be waiting for our
+            # processor.
+            os.sched_yield()
 
 
 def _start_colours(console: Console) -> int:
