@@ -8,7 +8,7 @@ from random import Random
 from goldchase import catalog, command, game, render
 from goldchase.board import SEATS, Layout
 from goldchase.render.base import Map
-from goldchase.room import entry
+from goldchase.room import backend, entry
 from goldchase.state import MAX_NAME, MAX_ROOM_NAME, Options
 from goldchase.terminal import signals
 from goldchase.terminal.text import harmless
@@ -53,7 +53,9 @@ def _run() -> int:
     signals.hold()
     room = entry.enter(request, cache(partial(_layout, choices, map_class)))
     bots = 0 if request.role == "bot" else choices.bots
-    for line in game.play(room, map_class, bots):
+    parting = game.play(room, map_class, bots)
+    backend.remove_abandoned()
+    for line in parting:
         print(line)
     return 0
 

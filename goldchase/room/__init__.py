@@ -1,7 +1,7 @@
 """A room: one board that several processes share, and that outlives any one of them.
 
-`backend` is this system's `Connection` and `Notifier`, which `interface` declares, and its
-`running()`, which gives the keys of the rooms in which a person is alive.
+`backend` has this system's `Connection` and `Notifier`, which `interface` declares. Its `running()`
+gives the keys of the rooms in which a person is alive, and `remove_abandoned()` removes the rest.
 """
 
 import sys

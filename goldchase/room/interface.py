@@ -101,7 +101,11 @@ class Notifier(ABC):
 
     @abstractmethod
     def wait(self, sources: Sequence[int], timeout: float | None) -> Collection[int]:
-        """Sleep until a source has input, we are notified or somebody dies. Says what is ready."""
+        """Sleep until a source has input, we are notified or somebody dies. Says what is ready.
+
+        Input is most likely a step, so it may already wake the others, who take as long to wake as
+        the step takes to make.
+        """
 
     def poll(self) -> None:
         """Take in the notifications and deaths up to now, without sleeping."""

@@ -17,8 +17,9 @@ assert sys.platform != "win32"  # mypy reads no further on other systems.
 
 import os
 import stat
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from fcntl import LOCK_EX, LOCK_NB, LOCK_SH, LOCK_UN, flock
 from mmap import mmap
 
@@ -30,6 +31,18 @@ from goldchase.room.posix import notifier, presence
 from goldchase.room.segment import Damaged
 
 _LINUX = sys.platform == "linux"
+_YOUNG_SECONDS = 60
+
+
+def remove_abandoned() -> None:
+    """Remove this user's rooms whose players were all killed, and so could not clean up.
+
+    A young room is left alone, so as not to get in the way of whoever is starting it.
+    """
+    for key in notifier.all_rooms():
+        with closing(Connection(key)) as connection, suppress(Refused, OSError):
+            if time.time() - os.lstat(connection.lock_path).st_mtime > _YOUNG_SECONDS:
+                connection.unlink_if_abandoned()
 
 
 class Connection(interface.Connection):
@@ -38,7 +51,7 @@ class Connection(interface.Connection):
     def __init__(self, key: str) -> None:
         super().__init__(key)
         self._name = "/" + notifier.stem(key)
-        self._lock_path = notifier.FOLDER + self._name
+        self.lock_path = notifier.FOLDER + self._name
         self._lock_file = self._segment = -1
         self._semaphore: posix_ipc.Semaphore = None
         self._memory: mmap | None = None
@@ -46,7 +59,7 @@ class Connection(interface.Connection):
 
     @property
     def objects(self) -> list[tuple[str, str]]:
-        lock_file = [] if _LINUX else [("file", self._lock_path)]
+        lock_file = [] if _LINUX else [("file", self.lock_path)]
         return [("shm", self._name), ("sem", self._name), *lock_file]
 
     def attach(self) -> mmap | None:
@@ -98,9 +111,7 @@ class Connection(interface.Connection):
 
     def try_lock(self) -> bool:
         for mode in (LOCK_SH, LOCK_EX):
-            try:
-                flock(self._lock_file, mode | LOCK_NB)
-            except BlockingIOError:
+            if not self._try_flock(mode):
                 return False
             try:
                 self._semaphore.acquire(0)
@@ -137,6 +148,14 @@ class Connection(interface.Connection):
         flock(self._lock_file, LOCK_UN)
         return True
 
+    def unlink_if_abandoned(self) -> None:
+        """Like `try_unlink`, for a room that we have not entered."""
+        if notifier.has_person(self._key) or self.was_deleted():
+            return
+        with self._explaining():
+            if self._open_and_flock(LOCK_EX, create=False):
+                self.try_unlink()
+
     def close(self) -> None:
         for handle in (self._memory, self._semaphore):
             if handle is not None:
@@ -155,7 +174,7 @@ class Connection(interface.Connection):
             if _LINUX:
                 self._lock_file = self._open_segment(flags)
             else:
-                fd = os.open(self._lock_path, flags | os.O_RDWR | os.O_NOFOLLOW, 0o600)
+                fd = os.open(self.lock_path, flags | os.O_RDWR | os.O_NOFOLLOW, 0o600)
                 self._lock_file = self._private(fd)
         except (posix_ipc.ExistentialError, FileNotFoundError):
             if create:
@@ -198,7 +217,7 @@ class Connection(interface.Connection):
         )
 
     def _resize(self, size: int) -> None:
-        if sys.platform == "linux" and _LINUX:
+        if sys.platform == "linux" and _LINUX:  # mypy understands only the first of these.
             os.posix_fallocate(self._segment, 0, size)  # Or a full disk would be a SIGBUS later.
         else:
             os.ftruncate(self._segment, size)
@@ -212,12 +231,11 @@ class Connection(interface.Connection):
         notifier.unlink_all(self._key)
 
     def _remove(self) -> None:
-        with suppress(
-            posix_ipc.PermissionsError
-        ):  # Another user's semaphore is not ours to remove.
+        # Another user's semaphore is not ours to remove.
+        with suppress(posix_ipc.PermissionsError):
             self._remove_contents()
         with suppress(FileNotFoundError):
-            os.unlink(self._lock_path)
+            os.unlink(self.lock_path)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -39,12 +39,19 @@ def _path(key: str, token: int) -> str:
 
 def _existing() -> list[tuple[str, int]]:
     """The key and the token of each of this user's FIFOs."""
-    prefix, found = stem(""), []
-    for name in os.listdir(FOLDER):
-        key, _, token = name.removeprefix(prefix).partition(".")
-        if name.startswith(prefix) and _is_hex(key, 8) and _is_hex(token, 16):
-            found.append((key, int(token, 16)))
-    return found
+    parts = (name.partition(".") for name in _names())
+    return [(key, int(end, 16)) for key, _, end in parts if _is_hex(key, 8) and _is_hex(end, 16)]
+
+
+def all_rooms() -> list[str]:
+    """The keys of this user's rooms, live or dead."""
+    return [name for name in _names() if _is_hex(name, 8)]
+
+
+def _names() -> list[str]:
+    """The names of this user's files, from the room's key onwards."""
+    prefix = stem("")
+    return [name.removeprefix(prefix) for name in os.listdir(FOLDER) if name.startswith(prefix)]
 
 
 def _is_hex(text: str, digits: int) -> bool:
