@@ -55,6 +55,7 @@ class _Loop:
         self._mode = controls.PLAYING
         self._seated, self._person = room.place != SPECTATOR, is_person(room.token)
         self._holds_early_steps = not getattr(renderer, "keeps_pace", False)
+        self._unsent: list[Rule] = []
 
     def run(self) -> None:
         """Take a key, apply its rule, show the result. Returns only for a bot or a spectator."""
@@ -65,6 +66,8 @@ class _Loop:
             while True:
                 signals.hold()
                 retry_at = room.play(rule)
+                if room.stalled or self._unsent:
+                    self._send_late(rule)
                 if not self._person and (room.place == NOBODY or not room.state.status.people):
                     return
                 if room.place == NOBODY:
@@ -77,13 +80,26 @@ class _Loop:
                     break
                 room.wait((), max(retry_at - time.monotonic(), 0))
 
+    def _send_late(self, rule: Rule | None) -> None:
+        """While a stopped player has the lock, steps are dropped, but messages wait for it."""
+        room, unsent = self._room, self._unsent
+        if room.stalled and rule and self._mode.sent:
+            unsent.append(rule)
+        while unsent and not room.stalled:
+            room.play(unsent[0])
+            if not room.stalled:
+                del unsent[0]
+
     def _take_key(self) -> Rule | None:
         key = self._renderer.getKey()
-        if key is None or key == "":
+        if isinstance(key, int):
+            key = chr(key) if key >= 0 else None  # curses gives -1 when there is no key.
+        if not key:
             return None
+        if not isinstance(key, str):
+            raise Refused(f"the Map's getKey returned {key!r}; return a character or its code")
         if key == controls.ADD_BOT and self._seated:
             _start_bots(self._room, 1)
-        key = chr(key) if isinstance(key, int) else key
         self._mode, rule = controls.press(self._mode, key, self._seated)
         return rule
 

@@ -183,13 +183,15 @@ def test_chat_while_the_board_stays_live(terminal):
     ann.expect("Not sent: there is no player 4")
 
 
-def test_a_message_that_a_stopped_player_held_up_is_not_shown_as_sent(terminal, puppet):
+def test_messages_that_a_stopped_player_holds_up_are_sent_afterwards(terminal, puppet):
     pty, holder = terminal(*GAME), puppet(trap=Trap("commit", signal.SIGSTOP))
     holder.send(ARM + "bx\n")
     holder.wait_until_stopped()
-    pty.send("bhello\r")
-    pty.expect("Not sent: the game is waiting for a stopped player")
-    assert "You to all" not in pty.text
+    pty.send("bhello\rbagain\r")
+    pty.expect("Waiting for a stopped player")
+    pty.expect("You to all: again")
+    holder.signal(signal.SIGCONT)
+    holder.expect(lambda seen: seen.notices == ["Player 1 says: hello", "Player 1 says: again"])
 
 
 def test_long_messages_wrap_and_old_ones_can_be_paged_back(terminal):

@@ -98,8 +98,7 @@ class Log:
 
     def _add_sent(self, sent: Draft) -> None:
         view = self._view
-        why = "the game is waiting for a stopped player" if view.stalled else no_reader(view, sent)
-        if why:
+        if why := no_reader(view, sent):
             self._note(f"Not sent: {why}.")
         elif view.number:
             to = view.name_of(sent.to) if sent.to else None
