@@ -26,4 +26,17 @@ def find(renderer: str) -> type[Map]:
     for method in ("drawMap", "postNotice", "getKey"):
         if not hasattr(found, method):
             raise Refused(f"{renderer} is no Map: give it a {method} method")
+    if renderer not in BUILT_IN:
+        _check_constructor(renderer, found)
     return found
+
+
+def _check_constructor(renderer: str, map_class: type[Map]) -> None:
+    from inspect import signature
+
+    try:
+        signature(map_class).bind("board", "rows", "cols", "view")
+    except TypeError:
+        raise Refused(f"{renderer} is no Map: make it take board, rows, cols and view") from None
+    except ValueError:
+        pass  # A class that is not written in Python may not say what it takes.

@@ -290,10 +290,14 @@ def test_watching_ends_with_the_game(room, puppet):
 OWN_MAP = """
 class Own:
     def __init__(self, board, rows, cols, view):
-        self.board, self.keys = board, iter([*"hll", ord("h"), *"?{last}"])
+        self.board, self.keys = board, iter([*"hll", -1, ord("h"), *"?{last}"])
     def drawMap(self): print(list(self.board))
     def postNotice(self, text): pass
     def getKey(self): return next(self.keys)
+class Short(Own):
+    def __init__(self, board, rows, cols): pass
+class Raw(Own):
+    def getKey(self): return b"Q"
 """
 
 
@@ -305,7 +309,13 @@ def test_a_map_of_the_users_own(room, map_file, tmp_path):
 
 @pytest.mark.parametrize(
     ("renderer", "words"),
-    [("own:Own", "own.py, line 7"), ("own:Other", "cannot load"), ("os:PathLike", "is no Map")],
+    [
+        ("own:Own", "own.py, line 7"),
+        ("own:Other", "cannot load"),
+        ("os:PathLike", "is no Map"),
+        ("own:Short", "take board, rows, cols and view"),
+        ("own:Raw", "getKey returned b'Q'"),
+    ],
 )
 def test_a_faulty_map_gets_one_line(room, tmp_path, renderer, words):
     (tmp_path / "own.py").write_text(OWN_MAP.format(last=""))
