@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from goldchase.records import Record
 
@@ -84,17 +85,18 @@ def bearing(square: int, other: int, cols: int) -> Direction:
 
 def gold_squares(board: Sequence[int]) -> Iterator[int]:
     """Where gold of either kind lies."""
-    return _ones_in(bytes(board).translate(_ONE_IF_GOLD))
+    return _indexes_of(1, bytes(board).translate(_ONE_IF_GOLD))
 
 
 def occupied_squares(board: Sequence[int]) -> Iterator[int]:
     """Where gold lies or players stand."""
-    return _ones_in(bytes(board).translate(_ONE_IF_OCCUPIED))
+    return _indexes_of(1, bytes(board).translate(_ONE_IF_OCCUPIED))
 
 
-def _ones_in(marks: bytes) -> Iterator[int]:
+def _indexes_of(value: int, data: bytes | bytearray) -> Iterator[int]:
+    """Where a byte has this value. Each is looked for only when it is asked for."""
     index = -1
-    while (index := marks.find(1, index + 1)) >= 0:
+    while (index := data.find(value, index + 1)) >= 0:
         yield index
 
 
@@ -131,8 +133,7 @@ class Grid:
     def regions(self) -> Iterator[list[int]]:
         """Fill each connected region and yield its cells, those with an exit first."""
         cells, stride = self.cells, self.stride
-        seeds, start = self.edge(), 0
-        while (seed := seeds.pop() if seeds else (start := cells.find(0, start))) >= 0:
+        for seed in chain(reversed(self.edge()), _indexes_of(0, cells)):
             if cells[seed]:
                 continue
             cells[seed] = 1

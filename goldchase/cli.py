@@ -25,8 +25,14 @@ class Choices:
         self.bots = 0
         self.skill: str | None = None
         self.wins: int | None = None
-        self.match = self.steal = self.watch = self.list = False
+        self.match = self.watch = self.list = False
         self.renderer = "curses"
+        vars(self).update(Options._field_defaults)
+
+    def room_options(self) -> Options:
+        """Each field of `Options` is set by the argument of the same name."""
+        options = Options(*(getattr(self, field) for field in Options._fields))
+        return options._replace(random_maps=_is_random(self.map))
 
     def has_valid_room(self) -> bool:
         return 0 < len(self.room) <= MAX_ROOM_NAME and harmless(self.room) == self.room
@@ -84,7 +90,7 @@ def _request(choices: Choices) -> entry.Request:
         role="bot" if bot else "spectator" if choices.watch else "person",
         name=name[:MAX_NAME],
         seed=choices.seed,
-        options=Options(steal=choices.steal, random_maps=_is_random(choices.map)),
+        options=choices.room_options(),
         match=choices.match or choices.wins is not None,
         wins=choices.wins,
         skill=choices.skill,

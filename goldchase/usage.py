@@ -37,15 +37,15 @@ def make_parser() -> arguments.Parser:
     add(
         "--room",
         metavar="NAME",
-        help="which game to join or start (default: $GOLDCHASE_ROOM)",
+        help="which game to join or start (default: $GOLDCHASE_ROOM, else default)",
     )
     add("--name", help="what the others see you as (default: your login name)")
-    add("--seed", type=arguments.seed, metavar="N", help="make chance repeatable")
+    add("--seed", type=arguments.seed, metavar="N", help="the same seed gives the same deals")
     add(
         "--bots",
         type=arguments.whole_number(0, SEATS - 1),
         metavar="N",
-        help="top the room up to N computer players",
+        help="add computer players until there are N",
     )
     add("--skill", choices=SKILLS, help="how well the room's bots play (default: normal)")
     add("--match", action="store_true", help="play a match: one pace, clues, a chase and a winner")
@@ -53,7 +53,7 @@ def make_parser() -> arguments.Parser:
         "--wins",
         type=arguments.whole_number(1, _MOST_WINS),
         metavar="N",
-        help="play a match that the first to N wins takes (default: 5)",
+        help="play a match to N wins (default: 5)",
     )
     add("--steal", action="store_true", help="in free play too, the real gold can be stolen")
     add("--watch", action="store_true", help="look on without taking a seat")

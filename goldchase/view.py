@@ -77,7 +77,8 @@ class View:
     """Who has the real gold, if we may know it."""
     winner: int | None = None
     last_winner: Who | None = None
-    """The same player as `winner`, in a form that outlasts their leaving."""
+    """The same player as `winner`, in a form that outlasts their leaving. Both are None while a
+    round is being played."""
     stalled: bool = False
     """Whether the game is waiting for a stopped player."""
     mode: Mode = PLAYING

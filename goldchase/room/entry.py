@@ -73,7 +73,7 @@ def enter(request: Request, source: MapSource) -> Room:
                         )
                 elif connection.claim():
                     return _start(connection, notifier, token, request, source)
-                signals.allow()
+                signals.act_on_pending()
         raise _held_up(request.room)
     except BaseException:
         notifier.close()
@@ -131,7 +131,7 @@ def _join(room: Room, request: Request) -> bool:
     join = partial(rules.join, Occupant(room.token, request.name, request.role == "bot"))
     _lock(room)
     room.unlock()
-    room.rehearse(join)
+    room.rehearse(lambda game: join(game._replace(state=rules.make_way(game).state)))
     _lock(room)
     try:
         room.notifier.poll()  # If its last person has just died, the room may be replaced already.
@@ -194,7 +194,7 @@ def _lock(room: Room) -> None:
         room.notifier.poll()
         if room.lock(patience=0.05):
             return
-        signals.allow()
+        signals.act_on_pending()
     raise _held_up(room.setup.name)
 
 

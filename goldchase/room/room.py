@@ -29,6 +29,8 @@ PATIENCE = 1.0
 """Seconds to try for the lock before deciding that its holder has been stopped."""
 _PATIENCE_WHEN_STALLED = 0.01
 _RETRY_SECONDS = 0.05
+_MAY_DEAL = (rules.ready, rules.match.close_lobby)
+"""The rules for keys that may deal a round, which on a large map is too slow for the lock."""
 
 
 def attempts(seconds: float) -> Iterator[None]:
@@ -85,10 +87,10 @@ class Room:
         if not self._has_just_waited:
             self.notifier.poll()
         self._has_just_waited = False
-        if rule is rules.ready:
+        if rule and rule in _MAY_DEAL:
             self.play(None)
             if self._has_seat():
-                self.rehearse(lambda game: rules.ready(game, self.place))
+                self.rehearse(lambda game: rule(game, self.place))
         retry_at = None
         if (rule or not self._catch_up_without_lock()) and self.lock():
             try:

@@ -23,7 +23,7 @@ from zlib import crc32
 
 from goldchase.board import NOWHERE, SEATS
 from goldchase.room.encoding import SCHEMA, decode, encode
-from goldchase.state import MAX_MESSAGE, Notice, Setup, State
+from goldchase.state import MAX_MESSAGE, Notice, Setup, State, Status
 
 MAGIC = b"GoldChas"
 VERSION = (2 + SCHEMA) % 2**31
@@ -107,11 +107,10 @@ class Segment:
         contents = self._read(_SLOTS + current * _SLOT_SIZE, _SLOT_SIZE)
         if contents == self._contents:
             return self._state
-        if (status := contents[_STEPS.size :]) == self._status:
-            numbers = _STEPS.unpack_from(contents)
-            self._state = State(self._state.status, numbers[:SEATS], numbers[SEATS:])
-        else:
-            self._state = _decode_state(contents)
+        status = contents[_STEPS.size :]
+        self._state = _decode_state(
+            contents, self._state.status if status == self._status else None
+        )
         self._contents, self._status = contents, status
         return self._state
 
@@ -197,6 +196,6 @@ def _ring_entry(number: int) -> int:
     return _RING + number % (KEPT_NOTICES + 1) * _NOTICE_SIZE
 
 
-def _decode_state(contents: bytes) -> State:
+def _decode_state(contents: bytes, known_status: Status | None = None) -> State:
     numbers = _STEPS.unpack_from(contents)
-    return State(decode(contents[_STEPS.size :]), numbers[:SEATS], numbers[SEATS:])
+    return State(known_status or decode(contents[_STEPS.size :]), numbers[:SEATS], numbers[SEATS:])

@@ -47,7 +47,7 @@ def release() -> None:
         _act()
 
 
-def allow() -> None:
+def act_on_pending() -> None:
     """While signals are held: act on those so far, and go on holding."""
     release()
     hold()

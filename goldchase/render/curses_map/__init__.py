@@ -198,7 +198,7 @@ class CursesMap(Map):
         self._panels.status(self._frame, self._frame.status_row, now, self._compass)
         self._log.paint(self._frame)
         latest = None if self._frame.log_rows else self._log.latest
-        self._panels.footer(self._frame, shown.hint or view.mode.hint, latest)
+        self._panels.footer(self._frame, shown, latest)
 
     def _follow(self) -> bool:
         """Keep the followed player in view. True if the field has scrolled."""

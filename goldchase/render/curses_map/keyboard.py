@@ -12,7 +12,6 @@ from goldchase.render.curses_map import situation
 from goldchase.render.curses_map.steering import Steering
 from goldchase.terminal import keys
 
-QUIT_QUESTION = "Quit the match? y quits, n plays on."
 _CAPITALS_RUN = "Capitals run. Is Caps Lock on?"
 _POINTER_SECONDS = 1.0
 _RUNS = {keys.SHIFTED.get(key, key.upper()): way for key, way in DIRECTIONS.items()}
@@ -22,6 +21,7 @@ class Shown(Record):
     """What these keys have put on the screen."""
 
     hint: str = ""
+    quit_question: bool = False
     invitation: bool = False
     pointer_until: float = 0.0
     """Until when the player's own marker is pointed out."""
@@ -70,7 +70,7 @@ class Keyboard:
         if view.mode.draft:
             return key
         before, self.shown = self.shown, _NOTHING
-        if before.hint == QUIT_QUESTION and key in ("y", "Y"):
+        if before.quit_question and key in ("y", "Y"):
             return "Q"
         if way := DIRECTIONS.get(key):
             self._has_typed_a_letter |= len(key) == 1
@@ -93,7 +93,7 @@ class Keyboard:
         elif view.watching:
             return key
         elif key == "Q" and match and match.is_under_way:
-            self.shown = Shown(QUIT_QUESTION)
+            self.shown = Shown(quit_question=True)
         elif key == " ":
             self.shown = Shown(pointer_until=time.monotonic() + _POINTER_SECONDS)
         elif key in ("+", "="):
@@ -111,7 +111,7 @@ class Keyboard:
             return None  # They lie beside movement keys, which the losers are still pressing.
         elif key == "f" and match:
             return controls.FREE_PLAY
-        elif key == "n" and match and before.hint != QUIT_QUESTION:
+        elif key == "n" and match and not before.quit_question:
             more = [wins for wins in controls.SET_WINS if wins > match.wins_needed]
             return controls.SET_WINS[min(more or controls.SET_WINS)]
         else:

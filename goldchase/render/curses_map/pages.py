@@ -61,11 +61,10 @@ def paint(terminal: Terminal, view: View, panels: Panels, now: float, invitation
 def _help(view: View) -> list[list[str]]:
     rules = [_GOAL, _MATCH_RULES] if view.match else [_GOAL, *[_STEALING] * view.steal]
     if view.watching:
-        keys = _SPECTATOR_KEYS.split("\n")
+        keys = _SPECTATOR_KEYS.splitlines()
         return [["You are watching.", "", *rules, "", *keys], keys, _BRIEF_FOR_SPECTATORS]
-    keys = _PLAYER_KEYS.format(round_keys=_MATCH_KEYS if view.match else _FREE_PLAY_KEYS).split(
-        "\n"
-    )
+    round_keys = _MATCH_KEYS if view.match else _FREE_PLAY_KEYS
+    keys = _PLAYER_KEYS.format(round_keys=round_keys).splitlines()
     return [[*_spaced(rules), *keys], [*rules, *keys], [_GOAL, *keys], keys, _BRIEF]
 
 

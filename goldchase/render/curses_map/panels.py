@@ -4,7 +4,7 @@ from goldchase.controls import Draft
 from goldchase.render.curses_map import situation
 from goldchase.render.curses_map.field import CARRIER, COLOURS, STUNNED
 from goldchase.render.curses_map.frame import Frame
-from goldchase.render.curses_map.keyboard import QUIT_QUESTION
+from goldchase.render.curses_map.keyboard import Shown
 from goldchase.render.curses_map.log import Entry, no_reader
 from goldchase.terminal.screen import Terminal
 from goldchase.terminal.text import clip, harmless, width
@@ -17,6 +17,8 @@ _FREE_PLAY_KEYS = (*_ALWAYS, "arrows move", "p match", *_BOTS, "b talk")
 _LOBBY_KEYS = (*_ALWAYS, "r ready", *_BOTS, "b talk", "m whisper")
 _ROUND_KEYS = (*_ALWAYS, "arrows move", "Shift+arrow runs", "Space finds you", "b talk")
 _SPECTATOR_KEYS = (*_ALWAYS, "1-5 follow", "arrows pan")
+
+_QUIT_QUESTION = "Quit the match? y quits, n plays on."
 
 _WHOLE_NAME = 32
 _ROSTER_FORMS = (
@@ -77,15 +79,15 @@ class Panels:
         if compass and end <= (col := frame.left + frame.cols - len(compass) - 3):
             terminal.put(row, col, f" {compass} ")
 
-    def footer(self, frame: Frame, hint: str, notice: Entry | None) -> None:
+    def footer(self, frame: Frame, shown: Shown, notice: Entry | None) -> None:
         """The message being typed; else a hint, a notice that has no log to go in, or the keys."""
         terminal, draft = self._terminal, self._view.mode.draft
         if draft:
             self._prompt(frame, draft)
-        elif hint == QUIT_QUESTION:
-            words = hint if len(hint) <= frame.cols else "Quit? y or n"
+        elif shown.quit_question:
+            words = _QUIT_QUESTION if len(_QUIT_QUESTION) <= frame.cols else "Quit? y or n"
             terminal.put(frame.key_row, frame.left, words, terminal.badge("red"))
-        elif hint:
+        elif hint := shown.hint or self._view.mode.hint:
             terminal.put(frame.key_row, frame.left, hint, terminal.style(bold=True))
         elif notice:
             terminal.put(frame.key_row, frame.left, notice.text, notice.style)
