@@ -108,9 +108,8 @@ class Segment:
         if contents == self._contents:
             return self._state
         status = contents[_STEPS.size :]
-        self._state = _decode_state(
-            contents, self._state.status if status == self._status else None
-        )
+        known_status = self._state.status if status == self._status else None
+        self._state = _decode_state(contents, known_status)
         self._contents, self._status = contents, status
         return self._state
 

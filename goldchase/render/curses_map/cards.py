@@ -14,6 +14,7 @@ from goldchase.words import counted
 
 _WIDEST = 44
 _FEWEST_ROWS = 3
+_NARROWEST_TABLE = 27
 _TROPHY = (".-=======-.", "(|  $ $ $  |)", "\\_______/", "_|_|_")
 _RULES = (
     "Carry the real $ out of an exit.",
@@ -21,8 +22,8 @@ _RULES = (
     "Step on the carrier @ to steal it.",
 )
 
-# On a card that has too few rows, lines are left out in this order.
-_SPACE, _ORNAMENT, _DETAIL, _NEEDED = range(4)
+# On a card that has too few rows, lines are left out in this order, and then from the end.
+_SPACE, _ORNAMENT, _DETAIL, _HEADING, _NEEDED = range(5)
 
 
 class Line(Record):
@@ -45,7 +46,7 @@ def paint(terminal: Terminal, view: View, field: Field, frame: Frame) -> None:
     card = _Card(terminal, view, view.match, field, min(frame.cols - 4, _WIDEST))
     writer = {"lobby": card.lobby, "result": card.result, "over": card.over}[view.match.phase]
     title, lines = writer()
-    for need in (_SPACE, _ORNAMENT, _DETAIL):
+    for need in (_SPACE, _ORNAMENT, _DETAIL, _HEADING):
         if len(lines) + 2 > frame.field_rows:
             lines = [line for line in lines if line.need > need]
     _paint_box(terminal, frame, card.columns, title, lines[: frame.field_rows - 2])
@@ -95,13 +96,12 @@ class _Card:
                 "f    back to free play",
             )
             lines += [_BLANK, Line("r    I am ready", self._terminal.style(bold=True))]
-            lines += [Line(choice, need=_DETAIL) for choice in choices]
+            lines += map(Line, choices)
         return f"MATCH: first to {counted(match.wins_needed, 'win')}", lines
 
     def result(self) -> tuple[str, list[Line]]:
         view = self._view
-        rows = [self._row(p, score(self._terminal, view, p)) for p in view.standings() if p.number]
-        lines = [_BLANK, *self._story(), _BLANK, *rows]
+        lines = [_BLANK, *self._story(), _BLANK, *self._scores()]
         leaders = [p for p in view.roster if p.wins == self._match.wins_needed - 1]
         if leaders:
             lines += [_BLANK, Line("Match point!", self._terminal.style(bold=True), centred=True)]
@@ -110,20 +110,32 @@ class _Card:
     def over(self) -> tuple[str, list[Line]]:
         terminal, view = self._terminal, self._view
         gold = terminal.style("gold", bold=True)
-        heading, rows = standings.table(view, self.columns)
         lines = [Line(line, gold, centred=True, need=_ORNAMENT) for line in _TROPHY]
-        lines += [*self._story(), _BLANK, Line(heading, centred=True)]
-        lines += [Line(row, self._style(player), centred=True) for player, row in rows]
+        lines += [*self._story(), _BLANK, *self._table()]
         if not view.watching:
             keys = "r rematch   f free play   Q quit"
             lines += [_BLANK, Line(keys, terminal.style(bold=True), centred=True, need=_DETAIL)]
         return self._headline("the match"), lines
 
+    def _scores(self) -> list[Line]:
+        view = self._view
+        return [self._row(p, score(self._terminal, view, p)) for p in view.standings() if p.number]
+
+    def _table(self) -> list[Line]:
+        if self.columns < _NARROWEST_TABLE:
+            return self._scores()
+        heading, rows = standings.table(self._view, self.columns)
+        lines = [Line(row, self._style(player), centred=True) for player, row in rows]
+        return [Line(heading, centred=True, need=_HEADING), *lines]
+
     def _headline(self, what: str) -> str:
         winner = self._view.last_winner
         if self._view.is_us(winner):
-            return f"YOU WIN {what.upper()}!"
-        return f"{self._view.call(winner)} wins {what}"
+            long, short = f"YOU WIN {what.upper()}!", "YOU WIN!"
+        else:
+            short = f"{self._view.call(winner)} wins"
+            long = f"{short} {what}"
+        return long if width(harmless(long)) <= self.columns - 2 else short
 
     def _story(self) -> list[Line]:
         """How the round was won, and how near a loser came."""

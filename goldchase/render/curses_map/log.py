@@ -30,6 +30,8 @@ class Log:
         self._terminal, self._view = terminal, view
         self._entries: deque[Entry] = deque(maxlen=_KEPT)
         self._scrolled = 0
+        """How many lines lie below the last one that is shown."""
+        self._follows_newest = True
         self._present, self._skill, self._mode = self._who_is_present(), view.skill, view.mode
         self._just_mentioned: set[int] = set()
         if not view.match and not view.watching and view.has_gold and view.exits:
@@ -75,11 +77,13 @@ class Log:
 
     def scroll(self, lines: int) -> None:
         """Look back through the log, or forward again."""
-        self._scrolled = max(0, self._scrolled + lines)
+        self._scrolled, self._follows_newest = max(0, self._scrolled + lines), False
 
     def paint(self, frame: Frame) -> None:
         """The newest comes last, and in bold."""
         terminal, height = self._terminal, frame.log_rows
+        if self._follows_newest and self._entries:  # If it is too long to fit, show its start.
+            self._scrolled = max(0, len(wrap(self._entries[-1].text, frame.cols)) - height)
         lines: list[tuple[str, int]] = []
         for entry in reversed(self._entries):
             style = entry.style | terminal.style(bold=not lines)
@@ -114,7 +118,7 @@ class Log:
     def _add(self, entry: Entry) -> None:
         if entry.deal in (None, self._view.deal):
             self._entries.append(entry._replace(text=harmless(entry.text)))
-            self._scrolled = 0
+            self._follows_newest = True
 
 
 def no_reader(view: View, draft: Draft) -> str:
