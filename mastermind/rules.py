@@ -122,6 +122,11 @@ class Rules(_Shape):
         """Whether there are few enough codes for the solver."""
         return self.length <= SOLVER_LIMIT.bit_length() and self.size <= SOLVER_LIMIT
 
+    @property
+    def small(self) -> bool:
+        """Whether the solver has time to try every guess in every position."""
+        return self.length <= 4 and self.colours <= 6
+
     def random_code(self, random: Random) -> str:
         if self.repeats:
             return "".join(random.choices(self.letters, k=self.length))

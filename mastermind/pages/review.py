@@ -15,7 +15,6 @@ Cell = list[Span]
 _LONGEST_SHOWN = 20
 """A longer guess is known by its number alone."""
 _GRADES: Sequence[tuple[float, str, Style]] = (
-    (0.005, "best", "good"),
     (0.1, "good", "good"),
     (0.3, "fair", "plain"),
     (float("inf"), "poor", "bad"),
@@ -25,9 +24,9 @@ _NOTABLE_LUCK = 0.3
 
 _MEANINGS = (
     "Left is the number of codes that were still possible after the reply.",
-    "Cost is how many more guesses yours takes than the best one, on average.",
+    "Cost is how many more guesses yours takes than the solver's, on average.",
     "Luck is how many guesses the reply saved, against an average reply.",
-    "A guess that was ruled out could not win, yet may be best for what it tells.",
+    "A guess that was ruled out cannot win, but may still tell you the most.",
 )
 _ESTIMATES = "A figure marked ~ is an estimate: this game is too large to play out in full."
 _TOO_LARGE = "This game has too many codes to count, so there are no costs and no luck to show."
@@ -39,12 +38,16 @@ def page(game: Game, verdict: str, items: "Sequence[ReviewItem] | None") -> Page
     if items and not all(item.exact for item in items):
         notes.append(_ESTIMATES)
     summary = f"{verdict} {_summary(items)}" if items else verdict
+    rules = game.kind.rules
+    optimal = rules.small and rules.repeats  # Else the solver has not tried every guess.
     broken = [broken_reply(turn.guess, game.turns[:row]) for row, turn in enumerate(game.turns)]
 
     def lines(width: int, glyphs: Glyphs) -> list[Line]:
         rows = []
         for row, number in enumerate(broken):
-            cells = _turn_cells(game, row, width, glyphs) | (_cells(items[row]) if items else {})
+            cells = _turn_cells(game, row, width, glyphs)
+            if items:
+                cells |= _solver_cells(items[row], optimal)
             rows.append(cells | {"ruled out": [Span(f"by reply {number}")] if number else []})
         found = [*paragraph(summary, width, "bold"), Line()]
         found += _table(rows, width) or _list(rows, width)
@@ -54,13 +57,16 @@ def page(game: Game, verdict: str, items: "Sequence[ReviewItem] | None") -> Page
 
 
 def _cost(item: "ReviewItem") -> float:
-    return max(item.expected - item.best_expected, 0)
+    """It is below 0 for a guess that beats the solver's."""
+    return item.expected - item.best_expected
 
 
 def _summary(items: "Sequence[ReviewItem]") -> str:
     about = "" if all(item.exact for item in items) else "about "
     cost, luck = sum(map(_cost, items)), sum(item.luck for item in items)
-    choices = f"cost {about}{cost:.2f}" if round(cost, 2) else "cost nothing"
+    choices = (
+        f"{'cost' if cost > 0 else 'saved'} {about}{abs(cost):.2f}" if cost else "cost nothing"
+    )
     return (
         f"The solver needs {about}{items[0].best_expected:.2f} guesses on average. Your choices "
         f"{choices}, and luck {'saved' if luck >= 0 else 'cost'} you {about}{abs(luck):.2f}."
@@ -78,18 +84,18 @@ def _turn_cells(game: Game, row: int, width: int, glyphs: Glyphs) -> dict[str, C
     return cells
 
 
-def _cells(item: "ReviewItem") -> dict[str, Cell]:
+def _solver_cells(item: "ReviewItem", optimal: bool) -> dict[str, Cell]:
     mark, cost, luck = "" if item.exact else "~", _cost(item), round(item.luck, 1)
     grade, style = next((word, style) for below, word, style in _GRADES if cost < below)
-    if grade == "best" and not item.exact and item.guess != item.best:
-        grade = "good"  # An estimate cannot tell that it is as good as the solver's.
+    if cost <= 0 and (optimal or item.before <= 2):
+        grade = "best"
     fortune = []
     if abs(luck) >= _NOTABLE_LUCK:
         fortune = [Span(" lucky", "good") if luck > 0 else Span(" unlucky", "bad")]
     return {
         "left": [Span(f"{item.after:,}")],
         "cost": [Span(f"{mark}{cost:.2f} "), Span(grade, style)],
-        "best": [Span(item.guess if grade == "best" else item.best)],
+        "solver": [Span(item.best)],
         "luck": [Span(f"{mark}{luck:+.1f}" if luck else f"{mark} 0.0"), *fortune],
     }
 

@@ -1,4 +1,4 @@
-"""The best guess, with the reason for it in words."""
+"""The solver's guess, with the reason for it in words."""
 
 from mastermind.solver.position import Position
 
@@ -13,17 +13,18 @@ def hint(position: Position, last: bool) -> tuple[str, str]:
     split = position.split(guess)
     if split.possible:
         return guess, f"It could be the code, and leaves at most {split.largest:,} of {count:,}."
-    rival = position.best_possible_split()
+    code = position.promising_code()
+    rival = position.split(code)
     if split.largest < rival.largest:
         why = (
-            f"it leaves at most {split.largest:,} of the {count:,} codes; "
-            f"the best guess that could win may leave {rival.largest:,}"
+            f"it leaves at most {split.largest:,} of {count:,}. "
+            f"{code}, which could be, may leave {rival.largest:,}"
         )
     elif split.groups > rival.groups:
         why = (
-            f"it splits the {count:,} codes into {split.groups} groups; "
-            f"the best guess that could win makes {rival.groups}"
+            f"it splits the {count:,} codes into {split.groups} groups. "
+            f"{code}, which could be, makes {rival.groups}"
         )
     else:
-        why = "the codes that it leaves are easier to tell apart, which saves guesses on average"
+        why = "the codes that it leaves should be easier to tell apart"
     return guess, f"It cannot be the code, but {why}."

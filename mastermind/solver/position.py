@@ -137,13 +137,13 @@ class Position:
         sizes = self.group_sizes(guess)
         return Split(bool(sizes[-1]), int(np.count_nonzero(sizes)), int(sizes.max()))
 
-    def best_possible_split(self) -> Split:
-        """The split by the most promising guess among those that could be the code."""
+    def promising_code(self) -> str:
+        """A good guess among those that could be the code, found without a search."""
         guesses = estimate.shortlist(self.rules, self.codes, self.codes, _RACE_PAIRS // 4, 1)
-        return self.split(decode(self.rules, guesses, 0))
+        return decode(self.rules, guesses, 0)
 
     def best_guess(self, last: bool = False) -> str:
-        """The guess that finds the code soonest on average. A `last` one must be able to win."""
+        """The solver's guess. A `last` one, which no other will follow, is able to win."""
         if last:
             return decode(self.rules, self.codes, 0)
         return (self.known_choice() or self.think(usual_effort(self.rules))).guess
@@ -157,7 +157,7 @@ class Position:
 
     def think(self, effort: float) -> Choice:
         """Search for a guess. In a game that is not small, `effort` limits the search."""
-        if is_small(self.rules):
+        if self.rules.small:
             search = Search(self.rules, self.guesses, self.codes, self.played, hard=self.hard)
             choice = Choice(search.run([EVERY_GUESS]), search.cost)
         elif self.count <= _SEARCH_CODES:
@@ -187,11 +187,6 @@ class Position:
 @lru_cache(maxsize=1)
 def _start(rules: Rules, hard: bool) -> Position:
     return Position(rules, every_code(rules), (), hard)
-
-
-def is_small(rules: Rules) -> bool:
-    """Whether the solver can try every guess in every position, and so finds the best one."""
-    return rules.length <= 4 and rules.colours <= 6
 
 
 def usual_effort(rules: Rules) -> int:

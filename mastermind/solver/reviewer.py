@@ -10,15 +10,14 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
-from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from mastermind.rules import Rules, Turn, broken_reply, score
+from mastermind.rules import Rules, Turn, broken_reply
 from mastermind.solver import book
-from mastermind.solver.codes import Numbers
-from mastermind.solver.position import Choice, Position, is_small, usual_effort
+from mastermind.solver.forecast import Forecast
+from mastermind.solver.position import Choice, Position, usual_effort
 
 _BUDGET = 20
 """The effort that the review of a large game may take, in the units of `Position.think`."""
@@ -77,11 +76,11 @@ class _OverBudget(Exception):
 
 
 class _Reviewer:
-    """Finds the solver's guess in each of `positions`, and then costs while the budget lasts."""
+    """Finds the solver's guess in each of `positions` first, and spends the rest on costs."""
 
     def __init__(self, start: Position, positions: Sequence[Position]) -> None:
         self._start = start
-        self._small = is_small(start.rules)
+        self._small = start.rules.small
         self._budget: float = math.inf if self._small else _BUDGET
         self._effort: float = usual_effort(start.rules)
         self._costs: dict[tuple[Turn, ...], int] = {}
@@ -149,33 +148,17 @@ class _Reviewer:
         )
 
     def _estimated_costs(self, turn: Turn, before: Position, after: Position) -> _Costs:
-        guesses = turn.guess, self._choice(before).guess
-        played, best = (self._estimate(before.group_sizes(guess)[:-1]) for guess in guesses)
-        # The solver looks further ahead than this estimate, which is no ground to overrule it.
+        guesses, estimate = (turn.guess, self._choice(before).guess), self._forecast.cost
+        played, best = (estimate(before.group_sizes(guess)[:-1]) for guess in guesses)
+        # The solver looks further ahead than this estimate does, so its guess is taken as better.
         excess = max(played - best, 0)
         best = _stored_cost(before, guesses[1]) or before.count + best
         played = _stored_cost(before, turn.guess) or best + excess
-        return _Costs(played, best, self._estimate(np.array([after.count])))
-
-    def _estimate(self, sizes: Numbers) -> float:
-        """The cost of groups of these sizes, if each further guess tells as much as is usual."""
-        sizes = sizes[sizes > 0]
-        by_information = sizes * (1 + np.log(sizes) / self._information)
-        return float(np.maximum(by_information, 2 * sizes - 1).sum())
+        return _Costs(played, best, estimate(np.array([after.count])))
 
     @cached_property
-    def _information(self) -> float:
-        """What a reply usually tells: its mean entropy over one quick game, in natural units."""
-        rules, entropies = self._start.rules, list[float]()
-        position = Position.of(rules, hard=True)
-        code = rules.random_code(Random(0))
-        while not entropies or position.count > 12:
-            guess = position.think(0.1).guess
-            sizes = position.group_sizes(guess)
-            shares = sizes[sizes > 0] / position.count
-            entropies.append(-(shares * np.log(shares)).sum())
-            position = position.after(score(guess, code))
-        return float(np.mean(entropies))
+    def _forecast(self) -> Forecast:
+        return Forecast(self._start)
 
 
 def _stored_cost(position: Position, guess: str) -> int | None:

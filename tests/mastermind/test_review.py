@@ -98,6 +98,12 @@ def test_a_long_game_of_many_codes_is_estimated():
     assert items[0].best_expected + ours == pytest.approx(len(history))
 
 
+def test_the_estimate_is_near_for_a_long_code_of_two_colours():
+    """The solver took 6.04 guesses on average for 85 random codes."""
+    [item] = review(played(["A" * 12], "AB" * 6), 12, 2)
+    assert item.best_expected == pytest.approx(6.04, abs=0.25)
+
+
 def test_a_first_guess_has_its_cost_from_the_book():
     [item] = review(played(["EDCBA"], "FACED"), 5)
     assert (item.expected, item.best_expected) == (37618 / 6**5, 36732 / 6**5)
@@ -143,10 +149,10 @@ def test_the_page():
         "You won in 3 guesses! The solver needs 4.34 guesses on average. Your choices",
         "cost 0.20, and luck saved you 1.54.",
         "",
-        "# guess reply left cost best luck ruled out",
+        "# guess reply left cost solver luck ruled out",
         "1 A A B B ●··· 256 0.06 good AABC -0.1",
         "2 C C D D ○··· 48 0.14 fair ACCD -0.1 by reply 1",
-        "3 F A C E ●●●● 1 0.00 best FACE +1.8 lucky",
+        "3 F A C E ●●●● 1 0.00 best AECF +1.8 lucky",
     ]
     assert "~" not in text
 
@@ -154,9 +160,20 @@ def test_the_page():
 def test_the_page_says_what_is_estimated_or_missing():
     estimated = page_text(guessing("aabbc\nfaced\nv", Kind(Rules(5, 8)), "FACED"))
     assert "needs about 5." in estimated and "~0." in estimated and "is an estimate" in estimated
-    assert "~0.00 best" not in page_text(guessing("ffeedd\nuuv", Kind(Rules(6)), "FACADE"))
     huge = page_text(guessing(f"{'a' * 30}\n{'b' * 30}\nuuv", Kind(Rules(30)), "AB" * 15))
     assert "too many codes" in huge and "15b,0w  by reply 1" in huge
+
+
+def test_only_a_guess_that_is_proven_best_is_called_so():
+    assert "0.00 best" in page_text(guessing("fcfa\nuuv"))
+    assert "0.00 good" in page_text(guessing("aabc\nbeff\nuuv", code="DDEA"))
+    assert "0.00 good" in page_text(guessing("t\nuuv", Kind(Rules(5)), "FACED"))
+
+
+def test_a_guess_that_beats_the_solvers_is_credited():
+    """Without repeats the solver guesses only among the codes, but the player need not."""
+    text = page_text(guessing("aabc\nuuv", Kind(Rules(repeats=False)), "FACE"))
+    assert "-0.02 good" in text and "Your choices saved 0.02" in " ".join(text.split())
 
 
 @pytest.mark.parametrize("length", [1, 4, 6, 20])
@@ -165,4 +182,4 @@ def test_the_page_fits_any_width(length):
     for width in range(max(20, length + 10), 79):
         text = page_text(app, width)
         assert max(map(len, text.splitlines())) <= width
-        assert "luck" in text.partition("Left is")[0].rpartition("best")[2]
+        assert "luck" in text.partition("Left is")[0].rpartition("solver")[2]

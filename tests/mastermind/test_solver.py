@@ -1,3 +1,4 @@
+import re
 from random import Random
 
 import numpy as np
@@ -209,6 +210,10 @@ def test_every_hint_tells_the_truth():
                 assert f"at most {max(map(len, split))} of" in reason
             if "groups" in reason:
                 assert f"the {len(left)} codes into {len(split)} groups" in reason
+            if rival := re.search(r"(\w+), which could be, (may leave|makes) (\d+)", reason):
+                sizes = [1, *map(len, groups(rival[1], left).values())]
+                assert rival[1] in left
+                assert int(rival[3]) == (len(sizes) if rival[2] == "makes" else max(sizes))
             reasons.add(reason[:9])
     assert reasons == {"It is the", "It could ", "It cannot"}
 
