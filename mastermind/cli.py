@@ -105,8 +105,10 @@ def _read_store() -> "Contents":
 
     store = Store.of_user()
     store.close()
+    if store.failure:
+        raise Refused(store.failure)
     if store.problem:
-        raise Refused(store.problem)
+        command.complain(_PROG, store.problem)
     return store.contents
 
 

@@ -43,6 +43,10 @@ class Dealer:
         except Refusal as refusal:
             mode = self._open(command._replace(source="random"))
             mode.say(f"{refusal} Here is an ordinary game.", "bad")
+        if command.source == "random" and any(
+            map(wanted, self._store.contents.unfinished.values())
+        ):
+            mode.say("Your unfinished game is open in another window. Here is a new one.", "bad")
         return mode
 
     def switch(self, mode: Mode, kind: Kind) -> Mode:

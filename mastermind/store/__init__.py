@@ -15,6 +15,8 @@ from mastermind.store.file import File
 
 Change = Callable[[Contents], None]
 
+_RESTORED = "Your saved games were damaged, and have been restored from their backup."
+
 
 def data_folder() -> str:
     from platformdirs import user_data_dir
@@ -37,7 +39,9 @@ class Store:
         self._unwritten: list[Change] = []
         self.contents = Contents()
         """As they were at the last `refresh` or change."""
-        self._damage = self._failure = ""
+        self.failure = ""
+        """Why the file cannot be used at present; empty if it can."""
+        self._damage = ""
         self.refresh()
 
     @classmethod
@@ -47,14 +51,14 @@ class Store:
             folder = data_folder()
         except RuntimeError:
             store = cls(None)
-            store._failure = "Games are not being saved: there is no home folder. Set HOME."
+            store.failure = "Games are not being saved: there is no home folder. Set HOME."
             return store
         return cls(folder)
 
     @property
     def problem(self) -> str:
         """What has been wrong with the file, in whole sentences; empty if nothing has."""
-        return f"{self._damage} {self._failure}".strip()
+        return f"{self._damage} {self.failure}".strip()
 
     @property
     def on_disk(self) -> bool:
@@ -70,8 +74,14 @@ class Store:
             return
         try:
             self.contents = self._with_unwritten(self._file.peek())
-        except (OSError, encoding.Damaged, encoding.Newer) as error:
-            self._failure = _explain(error, self._file.path, "read")
+        except encoding.Damaged:
+            if not self._restore(self._file):
+                self.failure = f"{self._file.path} is damaged. The next save will keep a copy."
+        except (OSError, encoding.Newer) as error:
+            self.failure = _explain(error, self._file.path)
+        else:
+            if not self._unwritten:
+                self.failure = ""
 
     def claim(self, number: int) -> bool:
         """Reserve a game for this window. Returns False if another has it."""
@@ -119,17 +129,23 @@ class Store:
         try:
             with file.locked():
                 try:
-                    contents = self._with_unwritten(file.read())
+                    self.contents = self._with_unwritten(file.read())
                 except encoding.Damaged:
-                    self._damage = (
-                        f"Your saved games were damaged, and are kept as {file.set_aside()}."
-                    )
-                    contents = self.contents  # They hold all that was read before the damage.
-                file.write(contents)
+                    # Without a backup, the contents still hold all that was read before the damage.
+                    start = _RESTORED if self._restore(file) else "Your saved games were damaged."
+                    self._damage = f"{start} The damaged file is kept as {file.keep_damaged()}."
+                file.write(self.contents)
         except (OSError, encoding.Newer) as error:
-            self._failure = _explain(error, file.path, "written")
+            self.failure = _explain(error, file.path)
         else:
-            self.contents, self._failure, self._unwritten = contents, "", []
+            self.failure, self._unwritten = "", []
+
+    def _restore(self, file: File) -> bool:
+        """Take the contents from the backup. Returns False if there is none."""
+        backup = file.read_backup()
+        if backup:
+            self.contents, self._damage = self._with_unwritten(backup), _RESTORED
+        return backup is not None
 
     def _with_unwritten(self, contents: Contents) -> Contents:
         for change in self._unwritten:
@@ -137,9 +153,7 @@ class Store:
         return contents
 
 
-def _explain(error: Exception, path: str, deed: str) -> str:
-    if isinstance(error, encoding.Damaged):
-        return f"{path} is damaged. It will be kept under another name when a game is next saved."
+def _explain(error: OSError | encoding.Newer, path: str) -> str:
     if isinstance(error, OSError):
-        return f"Games are not being saved: {path} cannot be {deed} ({error.strerror})."
+        return f"Games are not being saved: {error.filename or path}: {error.strerror}."
     return f"Games are not being saved: {path} is from a newer Mastermind. Upgrade to use it."

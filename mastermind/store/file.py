@@ -2,7 +2,8 @@
 
 It is only ever replaced whole, by renaming a new file over it, so a kill at any moment leaves the
 old contents or the new. A game that changes it reads, changes and writes under one lock, so none
-undoes what another has done.
+undoes what another has done. Each write also leaves a backup, in case something else damages the
+file.
 """
 
 import errno
@@ -25,6 +26,7 @@ _PATIENCE = 2.0
 class File:
     def __init__(self, folder: str) -> None:
         self.path = os.path.join(folder, "games.json")
+        self._backup = f"{self.path}.backup"
         self.locks = Locks(os.path.join(folder, "games.lock"))
 
     @contextmanager
@@ -50,22 +52,38 @@ class File:
     def read(self) -> Contents:
         """Raises OSError, `encoding.Damaged` or `encoding.Newer`."""
         try:
-            with open(self.path, "rb") as file:
-                return encoding.decode(file.read())
+            return encoding.decode(_bytes_of(self.path))
         except FileNotFoundError:
             return Contents()
 
+    def read_backup(self) -> Contents | None:
+        """None if there is no backup that can be used."""
+        try:
+            return encoding.decode(_bytes_of(self._backup))
+        except (OSError, encoding.Damaged, encoding.Newer):
+            return None
+
     def write(self, contents: Contents) -> None:
+        data = encoding.encode(contents)
         path = os.path.realpath(self.path)  # If it is a link, it stays one.
         with open(f"{path}.new", "wb") as file:
-            file.write(encoding.encode(contents))
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
         os.replace(f"{path}.new", path)
+        with suppress(OSError), open(self._backup, "wb") as file:  # The game is saved already.
+            file.write(data)
 
-    def set_aside(self) -> str:
-        """Move the file to a name that is not in use, and return that."""
+    def keep_damaged(self) -> str:
+        """Copy the file to a name of its own, unless that has been done, and return the name."""
+        data = _bytes_of(self.path)
         names = (f"{self.path}.damaged-{number}" for number in count(1))
-        name = next(name for name in names if not os.path.lexists(name))
-        os.replace(self.path, name)
+        name = next(name for name in names if not os.path.exists(name) or _bytes_of(name) == data)
+        with open(name, "wb") as file:
+            file.write(data)
         return name
+
+
+def _bytes_of(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()

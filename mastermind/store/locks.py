@@ -5,6 +5,7 @@ The system frees a process's locks however it ends, so a killed game leaves none
 
 import os
 import sys
+from contextlib import suppress
 
 if sys.platform == "win32":
     import msvcrt
@@ -34,16 +35,29 @@ class Locks:
 
     def acquire(self, number: int) -> bool:
         """Take a lock, unless another process has it. Raises OSError if there can be no locks."""
-        if self._fd is None:
-            os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)
-            self._fd = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        return self._take(self._open(), number)
+
+    def _take(self, fd: int, number: int) -> bool:
         if number not in self.held:
             try:
-                _set(self._fd, number, True)
+                _set(fd, number, True)
             except _TAKEN:
                 return False
             self.held.add(number)
         return True
+
+    def _open(self) -> int:
+        """If the user has deleted or moved the file, the locks pass to a new one in its place."""
+        with suppress(FileNotFoundError):
+            if self._fd is not None and os.path.samestat(os.fstat(self._fd), os.stat(self._path)):
+                return self._fd
+        held = self.held
+        self.close()
+        os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)
+        self._fd = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        for number in held:
+            self._take(self._fd, number)
+        return self._fd
 
     def release(self, number: int) -> None:
         if self._fd is not None:

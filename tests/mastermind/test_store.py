@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from datetime import date
@@ -226,23 +227,75 @@ def test_a_value_that_no_game_could_have_is_damage(good, bad):
         encoding.decode(SAMPLE.read_text("ascii").replace(good, bad).encode())
 
 
-def test_a_damaged_file_is_kept_and_a_new_one_begun(sit):
+def test_a_damaged_file_is_kept_and_its_backup_takes_over(sit):
     damage = [b"", SAMPLE.read_bytes()[:300], b"\xff\0" * 9, b"[" * 100_000]
-    for data in damage:
+    for games, data in enumerate(damage, 1):
         put(data)
         app = sit()
-        assert "games.json is damaged" in app.mode.note and store_file().read_bytes() == data
-        assert "are kept as" in win(app).mode.note
-        assert results() == [1]
+        assert ("games.json is damaged" if games == 1 else "restored") in app.mode.note
+        assert store_file().read_bytes() == data
+        assert f"games.json.damaged-{games}" in win(app).mode.note
+        assert results() == [1] * games
     kept = sorted(store_file().parent.glob("games.json.damaged-*"))
     assert [path.read_bytes() for path in kept] == damage
 
 
-def test_damage_in_mid_game_loses_nothing(sit):
+def test_one_slip_in_an_editor_loses_neither_the_statistics_nor_the_game(sit):
+    app = press(win(sit(), 2), "y")
+    press(app, miss(app)).close()
+    put(store_file().read_bytes().replace(b"true", b"True", 1))
+    status, out, err = run("--stats")
+    assert status == 0 and "Won 1 of 1" in out and "restored" in err
+    assert "Welcome back" in sit().mode.note
+
+
+def test_damage_in_mid_game_loses_nothing_even_without_a_backup(sit):
     app = press(win(sit(), 2), "y")
     put(b"?")
+    Path(f"{store_file()}.backup").write_bytes(b"?")
     win(app)
     assert results() == [2, 1]
+
+
+def test_damage_loses_nothing_that_another_window_had_saved(sit):
+    other = App(CLASSIC, store.Store.of_user())
+    win(sit(), 2)
+    put(b"")
+    win(other).close()
+    assert results() == [2, 1]
+
+
+def test_damage_that_another_window_has_mended_is_no_longer_reported(sit):
+    put(b"")
+    other = store.Store.of_user()
+    win(sit())
+    other.refresh()
+    other.close()
+    assert not other.problem
+
+
+def test_a_damaged_file_is_copied_once_however_often_saving_fails(sit):
+    put(b"?")
+    Path(f"{store_file()}.new").mkdir()
+    win(sit(), 3)
+    assert len(list(store_file().parent.glob("games.json.damaged-*"))) == 1
+
+
+def test_deleting_the_file_starts_afresh(sit):
+    win(sit(), 2)
+    store_file().unlink()
+    win(sit())
+    assert results() == [1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a folder that is in use stays put there")
+@pytest.mark.parametrize("remove", [shutil.rmtree, lambda path: os.rename(path, f"{path}.old")])
+def test_a_game_is_saved_and_stays_in_its_window_after_its_folder_has_gone(sit, remove):
+    app = sit("t")
+    remove(store_file().parent)
+    assert "saved" not in press(app, "oa").mode.note
+    with python("print(sit().mode.note)") as other:
+        assert "unfinished game is open in another window" in other.stdout.read()
 
 
 def test_a_newer_file_is_left_alone(sit):
@@ -281,7 +334,7 @@ def test_a_file_that_cannot_be_replaced_still_reads_and_stays_whole(sit):
     win(sit(), 2)
     Path(f"{store_file()}.new").mkdir()
     app = win(sit())
-    assert "cannot be written" in app.mode.note and "won 2 of 2" in app.board().tally
+    assert "games.json.new: " in app.mode.note and "won 2 of 2" in app.board().tally
     assert "Won 2 of 2" in page_text(press(app, "s"))
     assert results() == [2]
 
@@ -292,7 +345,9 @@ def test_a_link_stays_a_link(sit, tmp_path):
     store_file().unlink()
     store_file().symlink_to(tmp_path / "synced.json")
     win(sit())
-    assert store_file().is_symlink() and results() == [1]
+    put(b"damage")
+    win(sit())
+    assert store_file().is_symlink() and results() == [1, 1]
 
 
 def test_games_in_several_processes_at_once_all_count():
