@@ -11,7 +11,6 @@ assert sys.platform != "win32"  # mypy reads no further on Windows.
 # ruff: noqa: E402
 import curses
 import os
-import signal
 import termios
 import time
 from collections.abc import Collection, Sequence
@@ -53,8 +52,7 @@ class Console(BaseConsole):
         self._signal_reader, self._signal_writer = os.pipe()
         self.sources = [0, self._signal_reader]
         signals.wake(self._signal_writer)
-        for number in (signal.SIGWINCH, signal.SIGCONT):
-            signal.signal(number, lambda *_: None)  # Only a handled signal writes its byte.
+        signals.wake_for_redrawing()
         signals.before_stop.append(self._suspend)
         curses.typeahead(-1)  # Or curses breaks off drawing whenever a key is waiting.
         _disable_flow_control()

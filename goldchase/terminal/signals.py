@@ -5,10 +5,15 @@ so that they work whatever call is blocking. Between `hold` and `release` they a
 """
 
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal  # `signal` only adds enums to this, which take 2 ms to load.
 
 
 class Quit(BaseException):
@@ -74,6 +79,11 @@ if sys.platform != "win32":
         if fd >= 0:
             os.set_blocking(fd, False)
         signal.set_wakeup_fd(fd, warn_on_full_buffer=False)
+
+    def wake_for_redrawing() -> None:
+        """Have that byte written also when the window is resized, and after a stop."""
+        for number in (signal.SIGWINCH, signal.SIGCONT):
+            signal.signal(number, lambda *_: None)  # Only a handled signal writes its byte.
 
 
 def _note(number: int, _frame: object) -> None:

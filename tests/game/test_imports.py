@@ -52,4 +52,4 @@ def test_the_first_frame_does_without_the_modules_that_are_slow_to_load():
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "curses" in loaded
-    assert not loaded & {"argparse", "dataclasses", "re", "typing"}
+    assert not loaded & {"argparse", "dataclasses", "enum", "re", "typing"}
