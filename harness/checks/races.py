@@ -21,7 +21,8 @@ BURST, BURSTS = 100, 4  # the keys that each player is handed at once, and how o
 def same_moment(table: Table) -> None:
     """Players can move at the same moment.
 
-    Hold the semaphore from reading the squares to writing them, in one stretch.
+    Hold the semaphore from reading the squares to writing them, in one stretch. If a signal handler
+    takes the semaphore too, block that signal while you hold it, or the game waits for itself.
     """
     noted = table.noted
     first, second = table.gather(CLOSET, 2)
@@ -34,9 +35,7 @@ def same_moment(table: Table) -> None:
     meet(table, second, first)
     second.step_aside()
     # A game that moves wrongly, or without a lock that works, would pass or fail here by luck.
-    fault = noted.get(Rule.LOCK_MOVES) or noted.get(Rule.MOVE)
-    if any(player.link.events.spare_unlocks for player in table.players):
-        fault = noted.get(Rule.LOCK_RELEASED)
+    fault = noted.get(Rule.LOCK_RELEASED) or noted.get(Rule.LOCK_MOVES) or noted.get(Rule.MOVE)
     if fault:
         raise Skip(fault.message, fault)
     table.fill(len(SEATS) - 1)
@@ -45,6 +44,7 @@ def same_moment(table: Table) -> None:
             player.step_aside()
     shares = not noted.keys() & {Rule.SHARING, Rule.CROSSING}
     chance = random.Random(table.referee.script.seed)
+    table.referee.blames_this_check = True
     for _ in range(BURSTS):
         courses = _courses(table, chance, shares)
         keyboard.press_at_once(table.referee, {p.seat: course for p, course in courses.items()})

@@ -104,6 +104,7 @@ FAULTS = [
     ("spare-post", "lock-released", "lock-notices"),
     ("keeps-lock", "lock-released", "move"),
     ("gives-up-in-a-crowd", "same-moment", "shared-board"),
+    ("quits-quietly signals-after-any-key", "live-redraw", "quit"),
     ("no-refresh", "live-redraw", "message"),
     ("one-message", "message broadcast", "live-redraw"),
     ("keeps-queues-open", "message", "broadcast"),

@@ -22,8 +22,9 @@ from harness.spec.protocol import Object, Record, checksum
 from harness.spec.rules import STRICT_ONLY, Rule
 from harness.spec.script import Script
 
-DEALS = 8
-DEALS_PAST_A_FAULT = 4
+DEALS = 8  # that a scene may try, when only chance is in its way
+DEALS_PAST_A_FAULT = 4  # of those, how many may end in another check's fault
+SECONDS_TO_CALM_DOWN = 0.05
 
 CRASHED = (
     "The game crashed, so this rule could not be seen to hold. Start from the line that is shown. "
@@ -80,7 +81,7 @@ class Referee:
         self.workarounds = Workarounds()
         self.film = Film() if settings.show else None
         self.has_daemon: bool | None = None
-        self._restless = False
+        self._never_sleeps = False
         self._rooms = 0
         self._clear(0)
 
@@ -156,8 +157,9 @@ class Referee:
         Under the strict rules all is done by the time of the next record. A game that never sleeps
         is waited for only once.
         """
-        if not self.strict and not self._restless:
-            self._restless = not self.room.settle()
+        if not self.strict and not self._never_sleeps and not self.room.settle():
+            # Players who answer each other's signals look restless, but they stop before long.
+            self._never_sleeps = not self.room.wait_until(self.room.asleep, SECONDS_TO_CALM_DOWN)
 
     def let_daemon_finish(self) -> None:
         """A daemon may still be busy with the last key when somebody comes or goes."""

@@ -137,7 +137,7 @@ void remove_objects() {
   if (has("creator-unlinks") ? creator : !others() && !leaks) remove_objects();
   if (has("overlooks-player-4") && others() == G_PLR3) remove_objects();
   if (has("joiner-unlinks") ? !creator : has("winner-unlinks") && carrying) remove_objects();
-  wake_others();
+  if (!has("quits-quietly")) wake_others();
   if (!has("quits-unlocked") && (others() || !has("last-keeps-lock"))) sem_post(semaphore);
   misbehave("exit");
   if (has("unmaps")) munmap(game, game_size);
@@ -361,6 +361,7 @@ int main(int argc, char** argv) {
     else if (key == 'm' || key == 'b') chat(key);
     else if (has("draws-for-any-key")) view->drawMap();
     else if (has("scolds")) view->postNotice("No such key.");
+    if (has("signals-after-any-key")) draw(), wake_others();
     if (leaving) break;
   }
   leave(!has("quitter-stays"));
