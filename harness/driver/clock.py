@@ -57,6 +57,7 @@ class Stopwatch:
         return self._idle + min(max(self._worked, self._busy * LEAST_SHARE), self._busy)
 
     def lap(self, processes: Sequence[Process]) -> None:
+        """Call this before reading their pipes, which may wake one that has slept all the lap."""
         now, before = time.monotonic(), self.seconds
         lap, self._lap_began = min(now - self._lap_began, LONGEST_LAP), now
         if is_busy(processes):

@@ -52,8 +52,8 @@ class Watch:
             if idle_looks == LAST_LOOKS or stopwatch.seconds >= seconds:
                 return False
             time.sleep(next(pauses))
-            idle_looks += self.asleep()
             stopwatch.lap(self._host.processes())
+            idle_looks += self.asleep()
         return True
 
     def settle(self) -> bool:
@@ -79,8 +79,8 @@ class Watch:
                         self._restless.add(thread.id)
             if any(thread.is_busy for thread in threads):
                 time.sleep(next(pauses))
-                self._drain()
                 stopwatch.lap(processes)
+                self._drain()
         return False
 
     def look_round(self, waiting: Link, goal: str) -> Iterator[Hang | None]:
@@ -98,9 +98,9 @@ class Watch:
                 continue
             last_round = time.monotonic()
             processes = self._host.processes()
+            stopwatch.lap(processes)
             self._enforce_limits(waiting, processes)
             self._on_round(waiting)
-            stopwatch.lap(processes)
             stuck = self.asleep()
             for link in self._links:
                 events = link.events

@@ -38,7 +38,8 @@ def test_on_a_terminal_it_steps_pauses_and_ends_with_the_report():
         terminal.send("gl")
         terminal.expect("walls, step 2 of")
         terminal.expect("(paused)")
-        assert "Player 1 at row" in terminal.text and "*******" in terminal.text
+        terminal.expect("Player 1 at row")
+        terminal.expect("*******")
         terminal.send("G")
         terminal.expect("PASS")
         terminal.send("q")

@@ -212,7 +212,7 @@ def test_a_build_sees_no_classmate_and_no_report_that_lies_beside_it(
 ):
     names = ["bob.cpp", "cy/a.cpp", "grades.csv"]
     private = [tmp_path / "hand in" / name.partition("/")[0] for name in ["ada.cpp", *names]]
-    monkeypatch.setattr(toolchain, "private", {tmp_path, *private})
+    monkeypatch.setattr(toolchain, "private", set(map(str, [tmp_path, *private])))
     looks = "".join(f'#if __has_include("{name}")\n#error\n#endif\n' for name in names)
     files = COURSE | dict.fromkeys(names, "") | {"ada.cpp": looks + HELLO}
     assert not build(files, "ada.cpp").build_failure
