@@ -11,7 +11,7 @@ from goldchase.board import DOWN, FOOL, LEFT, NOWHERE, RIGHT, UP, WAYS, Grid, go
 from goldchase.generate import random_map
 from goldchase.rules import match
 from goldchase.state import NOBODY, SPECTATOR
-from goldchase.view import Message, View
+from goldchase.view import Message
 from tests.support.rooms import check_invariants
 from tests.support.seeded import Script
 
@@ -189,10 +189,9 @@ def test_fools_gold_tells_its_finder_alone_the_way(gold, words):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_following_the_clues_leads_to_the_real_gold(seed):
-    script, view = playing("caverns", seed=seed), View()
-    view.introduce(script.setup, 0, script.status.seats[0].token)
+    script = playing("caverns", seed=seed)
     while script.status.carrier == NOBODY:
-        view.update(script.state, script.board, 78)
+        view = script.view(1)
         suspects = [square for square in gold_squares(script.board) if view.may_be_real(square, 78)]
         assert script.status.gold in suspects
         script.walk(1, *suspects)

@@ -9,6 +9,7 @@ from goldchase.controls import STEPS
 from goldchase.rules import match
 from goldchase.rules.deal import Dealer
 from goldchase.state import Occupant, Options, Setup, State
+from goldchase.view import View
 
 
 class Script:
@@ -36,6 +37,14 @@ class Script:
 
     def square(self, player):
         return self.state.squares[player - 1]
+
+    def view(self, token):
+        """What a player or a spectator knows now. Players get the tokens 1, 2 and so on."""
+        view = View()
+        view.introduce(self.setup, self.status.place_of(token), token)
+        view.update(self.state, self.board, self.layout.cols)
+        view.update_steps(self.state)
+        return view
 
     def apply(self, outcome):
         """Returns the notices."""

@@ -9,7 +9,6 @@ from goldchase import paths
 from goldchase.board import ALL_GOLD_ALIKE, Grid, gold_squares
 from goldchase.bots.brain import SKILLS, Brain
 from goldchase.generate import random_map
-from goldchase.view import View
 from tests.support.seeded import Script
 
 NEAREST_FIRST = SKILLS["hard"]._replace(reads_clues=False, cuts_off=False, plans=False)
@@ -27,8 +26,7 @@ class PaperBot:
 
     def __init__(self, script, number, random, skill=None):
         self._script, self._number, self._status = script, number, None
-        self._board, self._view = bytearray(script.board), View()
-        self._view.introduce(script.setup, number - 1, script.status.seats[number - 1].token)
+        self._board, self._view = bytearray(script.board), script.view(number)
         self._brain = Brain(self._board, script.layout.cols, self._view, random, skill)
         self.due = 0.0
 
