@@ -1,4 +1,5 @@
 import signal
+from math import inf
 from random import Random
 
 import pytest
@@ -17,6 +18,7 @@ def paper_bot(script, number):
 
     def step():
         while not bot.act():
+            assert script.now < bot.due < inf
             script.now = bot.due
 
     return step

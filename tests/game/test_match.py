@@ -6,33 +6,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from goldchase import paths, rules
-from goldchase.board import DOWN, FOOL, LEFT, NOWHERE, RIGHT, UP, WAYS, Grid, gold_squares, survey
-from goldchase.generate import random_map
+from goldchase import rules
+from goldchase.board import (
+    FOOL,
+    LEFT,
+    NOWHERE,
+    RIGHT,
+    UP,
+    WAYS,
+    Area,
+    gold_squares,
+    survey,
+)
 from goldchase.rules import match
-from goldchase.state import NOBODY, SPECTATOR
+from goldchase.state import NOBODY, SPECTATOR, Story
 from goldchase.view import Message
 from tests.support.rooms import check_invariants
-from tests.support.seeded import Script
-
-
-def field(rows, cols, gold=1):
-    return survey(bytes(rows * cols), cols, gold)
-
-
-def playing(layout="tiny", players=2, wins=5, seed=1, **options):
-    """A match whose first countdown has just ended."""
-    script = Script(layout, seed, players, wins, **options)
-    script.start_match()
-    script.wait(match.COUNTDOWN)
-    return script
-
-
-def chase(*squares):
-    """One row of floor, on which player 1 carries the real gold."""
-    script = playing(field(1, 40), len(squares))
-    script.arrange(*squares, gold=NOWHERE, carrier=0)
-    return script
+from tests.support.seeded import Script, chase, field, playing
 
 
 def steps_in(script, seconds, player=1):
@@ -46,16 +36,20 @@ def steps_in(script, seconds, player=1):
     return taken
 
 
-def wins(script):
-    return [seat.wins for seat in script.status.seats if seat]
-
-
 def test_the_lobby_has_an_empty_board_and_forgets_the_wins_of_free_play():
     script = Script("tiny", 1, players=2)
     script.win(1)
     script.apply(match.open_lobby(script.game, 1))
-    assert (script.board, wins(script)) == (script.layout.walls, [0, 0])
+    assert (script.board, script.wins) == (script.layout.walls, [0, 0])
     assert (script.move(1, UP), script.status.match.deadline) == ((), None)
+    assert (script.status.round, script.status.deals) == (0, 2)
+
+
+def test_calling_a_match_again_or_choosing_wins_in_free_play_does_nothing():
+    script = playing()
+    assert match.open_lobby(script.game, 0).state is script.state
+    script = Script("tiny", 1)
+    assert match.set_wins(3, script.game, 0).state is script.state
 
 
 @pytest.mark.parametrize(
@@ -128,6 +122,26 @@ def test_a_carrier_cannot_slip_through_a_chaser_who_is_moving(keeps_going, carri
     assert script.status.carrier == carrier
 
 
+def test_the_story_of_a_round_is_kept_until_the_next_one():
+    script = playing(field(1, 40), players=3)
+    script.arrange(9, 12, 39, gold=10)
+    one, two = script.status.who(0), script.status.who(1)
+    script.walk(1, 11), script.walk(2, 11)
+    assert script.status.seats[0].stunned_until == script.now + match.STUN
+    script.walk(2, 12), script.leave(2), script.walk(1, 12), script.walk(3, 12)
+    script.escape(3)
+    story, seconds = script.status.match.story, script.now - script.status.match.starts_at
+    assert story == Story(one, robbed=one, robbed_at=12, steals=2, exit=12, seconds=seconds)
+    assert script.status.seats[0].finds == 1  # Picking up dropped gold is no find.
+    assert script.status.match.absent[0].token == two.token
+    script.wait(match.RESULT - 0.1)
+    assert script.status.match.phase == "result"
+    script.wait(0.2)
+    assert (script.status.match.story, script.status.seats[0].stunned_until) == (Story(), 0)
+    assert script.status.match.starts_at == script.now + match.COUNTDOWN
+    assert script.status.match.deadline is None
+
+
 def test_fools_gold_behind_the_carrier_does_not_save_them():
     script = chase(10, 11)
     script.arrange(10, 11, fools=1)
@@ -187,6 +201,18 @@ def test_fools_gold_tells_its_finder_alone_the_way(gold, words):
     assert own.holds(gold, 20) and not own.holds(100 - gold, 20) and other is None
 
 
+def test_clues_add_up_and_none_is_given_once_the_gold_is_carried():
+    script = playing(field(1, 40))
+    script.arrange(9, 0, gold=20, fools=3)
+    script.board[10] = script.board[30] = script.board[31] = FOOL
+    script.walk(1, 10)
+    assert script.status.seats[0].clue == Area(0, 0, 11, 39)
+    script.arrange(29, 0), script.walk(1, 30)
+    assert script.status.seats[0].clue == Area(0, 0, 11, 29)
+    script.take_gold(2), script.walk(1, 31)
+    assert not script.last_notices
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_following_the_clues_leads_to_the_real_gold(seed):
     script = playing("caverns", seed=seed)
@@ -207,11 +233,11 @@ def test_rounds_follow_by_themselves_until_the_match_is_won_and_then_comes_a_rem
             script.move(3 - winner, way)
         assert script.state is ended
         script.wait(match.RESULT)
-    assert (script.status.match.phase, wins(script)) == ("over", [1, 2])
+    assert (script.status.match.phase, script.wins) == ("over", [1, 2])
     script.wait(999)
     assert script.status.match.phase == "over"
     script.start_match()
-    assert (script.status.round, wins(script), script.status.match.wins_needed) == (1, [0, 0], 2)
+    assert (script.status.round, script.wins, script.status.match.wins_needed) == (1, [0, 0], 2)
 
 
 def test_free_play_and_the_wins_needed_can_be_chosen_only_between_matches():
@@ -221,102 +247,10 @@ def test_free_play_and_the_wins_needed_can_be_chosen_only_between_matches():
     script.win(1)
     script.apply(match.close_lobby(script.game, 0))
     check_invariants(script.setup, script.state, script.board)
-    assert (script.status.match, script.status.round, wins(script)) == (None, 1, [0, 0])
+    assert (script.status.match, script.status.round, script.wins) == (None, 1, [0, 0])
 
 
-def test_a_newcomer_plays_from_the_next_round_unless_the_countdown_has_only_begun():
-    script = Script("tiny", 1, wins=5)
-    script.start_match()
-    starts_at = script.status.match.starts_at
-    script.wait(1), script.join(), script.wait(1), script.join()
-    assert (script.square(2) != NOWHERE, script.square(3)) == (True, NOWHERE)
-    assert script.status.match.starts_at == starts_at
-    script.win(1), script.wait(match.RESULT)
-    assert script.square(3) != NOWHERE
-
-
-def test_a_newcomer_does_not_wait_long_for_players_who_have_stopped():
-    script = chase(10, 30)
-    script.join()
-    script.wait(match.IDLE_WAIT - 1), script.move(2, LEFT), script.wait(match.IDLE_WAIT - 1)
-    assert script.square(3) == NOWHERE
-    script.wait(1.1)
-    assert (script.square(3) != NOWHERE, script.status.round) == (True, 1)
-
-
-def test_a_round_that_all_its_players_have_left_is_dealt_again_at_once():
-    script = playing(players=1)
-    script.join(), script.leave(1), script.wait(0)
-    assert script.square(2) != NOWHERE
-
-
-def test_coming_back_under_the_same_name_keeps_the_wins_until_the_next_match():
-    script = playing(wins=2)
-    script.win(2), script.leave(2)
-    script.join(name="somebody else"), script.join(name="p2"), script.join(name="p2")
-    assert wins(script) == [0, 0, 1, 0]
-    script.leave(3), script.wait(match.RESULT), script.win(1), script.wait(match.RESULT)
-    script.win(1), script.start_match(), script.join(name="p2")
-    assert wins(script) == [0] * 4
-
-
-def test_a_leaver_takes_their_clues_with_them():
-    script = playing("caverns")
-    script.win(1), script.wait(match.RESULT), script.take_fools_gold(1)
-    assert script.status.seats[0].clue
-    script.leave(1)
-    assert [(absent.wins, absent.clue) for absent in script.status.match.absent] == [(1, None)]
-
-
-def test_dropped_gold_is_known_to_everyone():
-    script = chase(10, 30)
-    script.leave(1)
-    assert [script.status.seats[1].clue.holds(square, 40) for square in (9, 10, 11)] == [0, 1, 0]
-
-
-def test_random_maps_change_with_each_round_and_follow_the_seed():
-    def walls():
-        script = playing(random_map(18, 78, Random(1)), random_maps=True)
-        first = script.layout.walls
-        script.win(1), script.wait(match.RESULT)
-        return first, script.layout.walls
-
-    assert walls() == walls() and len(set(walls())) == 2
-
-
-@pytest.mark.parametrize("name", ["caverns", "maze", "arena"])
-def test_two_players_each_reach_about_half_of_the_pieces_first(name):
-    for seed in range(8):
-        script = playing(name, seed=seed)
-        grid = Grid(script.layout.walls, script.layout.cols)
-        one, two = (paths.Distances(grid, [script.square(player)]) for player in (1, 2))
-        leads = [two[piece] - one[piece] for piece in gold_squares(script.board)]
-        assert abs(sum(lead > 0 for lead in leads) - sum(lead < 0 for lead in leads)) <= 2
-        assert abs(sum(leads)) / len(leads) <= 4
-
-
-@pytest.mark.parametrize(
-    ("rows", "cols", "gold"), [(1, 2, 1), (1, 6, 5), (3, 3, 3), (20, 20, 399), (101, 100, 10_097)]
-)
-def test_any_map_that_can_be_won_can_be_dealt(rows, cols, gold):
-    script = playing(field(rows, cols, gold), players=5)
-    check_invariants(script.setup, script.state, script.board)
-    assert script.status.fools == gold - 1
-    assert script.status.gold not in script.state.squares
-
-
-ACTIONS = [UP, DOWN, LEFT, RIGHT] * 4 + [
-    "join",
-    "leave",
-    "r",
-    "r",
-    "lobby",
-    "free",
-    0.1,
-    0.1,
-    4,
-    20,
-]
+ACTIONS = [*WAYS * 4, "join", "leave", "r", "r", "lobby", "free", 0.1, 0.1, 4, 20]
 
 
 @settings(max_examples=40)

@@ -5,13 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goldchase import rules
-from goldchase.board import DOWN, FOOL, LEFT, NOWHERE, RIGHT, UP
+from goldchase.board import DOWN, FOOL, LEFT, NOWHERE, RIGHT, UP, WAYS
 from goldchase.errors import Refused
 from goldchase.view import Message
 from tests.support.rooms import check_invariants
-from tests.support.seeded import Script
-
-WAYS = [UP, DOWN, LEFT, RIGHT]
+from tests.support.seeded import Script, field
 
 
 @pytest.mark.parametrize(("square", "way"), [(1, UP), (7, DOWN), (3, LEFT), (5, RIGHT), (0, LEFT)])
@@ -43,6 +41,25 @@ def test_stepping_on_the_carrier_steals_only_where_that_is_allowed(map_file, ste
     assert (script.square(1), script.status.carrier) == (2, 0 if steal else 1)
 
 
+def test_in_free_play_stepping_off_the_carrier_does_not_steal():
+    script = Script(field(1, 4), 1, players=2, steal=True)
+    script.arrange(1, 1, gold=NOWHERE, carrier=1)
+    script.move(1, RIGHT)
+    assert (script.square(1), script.status.carrier) == (2, 1)
+
+
+def test_without_stealing_nobody_else_is_told_of_a_find():
+    script = Script("tiny", 3, players=2)
+    script.take_gold(1)
+    assert [notice.to for notice in script.last_notices] == [0b1]
+
+
+@pytest.mark.parametrize(("to_seat", "readers"), [(None, 0b111101), (2, 0b100), (1, 0)])
+def test_a_message_goes_to_all_others_or_to_one_and_never_to_its_writer(to_seat, readers):
+    (notice,) = rules.say(to_seat, "hi", Script("tiny", 3, players=3).game, 1).notices
+    assert notice.to == readers
+
+
 def test_nobody_moves_between_rounds_and_r_is_ignored_within_one():
     script = Script("tiny", 3, players=2)
     before = script.state
@@ -53,8 +70,9 @@ def test_nobody_moves_between_rounds_and_r_is_ignored_within_one():
     for way in WAYS:
         script.move(2, way)
     assert script.state is before
-    script.ready(2)
-    assert (script.status.round, script.status.winner) == (2, None)
+    told = [Message(notice) for notice in script.apply(rules.ready(script.game, 1))]
+    assert told == ["You started round 2.", "Player 2 started round 2."]
+    assert (script.status.round, script.status.deals, script.status.winner) == (2, 2, None)
     assert script.status.seats[0].wins == 1
 
 
@@ -63,7 +81,8 @@ def test_a_person_joining_starts_the_next_round_and_a_bot_does_not():
     script.win(1)
     assert script.join(bot=True) == ()
     assert script.status.round == 1
-    assert [notice.to & 0b111 for notice in script.join()] == [0b011]
+    (notice,) = script.join()
+    assert (notice.to & 0b111, Message(notice)) == (0b011, "Player 3 joined and started round 2.")
     assert script.status.round == 2
 
 
@@ -83,6 +102,10 @@ def test_the_bot_that_makes_way_is_not_the_carrier():
     script.take_gold(5)
     script.apply(rules.make_way(script.game))
     assert script.status.bot_seats == [4]
+    assert rules.make_way(script.game).state is script.state  # Now there is room.
+    for _ in range(2):
+        script.apply(rules.remove_bot(script.game))
+    assert (script.status.bot_seats, len(script.status.people)) == ([], 3)
 
 
 @given(st.integers(0, 7), st.integers(0, 99))
@@ -132,11 +155,12 @@ def test_each_arrival_is_a_new_draw():
     assert len(landed) == 5
 
 
-def test_the_gallery_has_ten_places():
+def test_a_room_has_places_for_ten_spectators():
     script = Script("tiny", 1)
     for token in range(100, 110):
         script.apply(rules.watch(token, script.game))
     with pytest.raises(Refused, match="10 spectators"):
         rules.watch(110, script.game)
     script.apply(rules.depart(103, script.game))
-    assert 110 in rules.watch(110, script.game).state.status.spectators
+    script.apply(rules.watch(110, script.game)), script.apply(rules.depart(1, script.game))
+    assert script.status.tokens == [100, 101, 102, *range(104, 111)]

@@ -35,6 +35,10 @@ class Script:
     def status(self):
         return self.state.status
 
+    @property
+    def wins(self):
+        return [occupant.wins for occupant in self.status.seats if occupant]
+
     def square(self, player):
         return self.state.squares[player - 1]
 
@@ -119,3 +123,23 @@ class Script:
     def ready(self, player):
         self.apply(rules.ready(self.game, player - 1))
         return "r"
+
+
+def field(rows, cols, gold=1):
+    """A map that is all floor."""
+    return survey(bytes(rows * cols), cols, gold)
+
+
+def playing(layout="tiny", players=2, wins=5, seed=1, **options):
+    """A match whose first countdown has just ended."""
+    script = Script(layout, seed, players, wins, **options)
+    script.start_match()
+    script.wait(match.COUNTDOWN)
+    return script
+
+
+def chase(*squares):
+    """One row of floor, on which player 1 carries the real gold."""
+    script = playing(field(1, 40), len(squares))
+    script.arrange(*squares, gold=NOWHERE, carrier=0)
+    return script
