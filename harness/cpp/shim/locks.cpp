@@ -51,7 +51,8 @@ static void taken(Lock lock) {
     if (!slot.compare_exchange_strong(empty, lock)) continue;
     if (held_count++ > 0) return;
     note_unlocked_changes();
-    return event("lock", Checksum::of_board().digits);
+    event("lock", Checksum::of_board().digits);
+    return receive_crossing_signal();
   }
 }
 

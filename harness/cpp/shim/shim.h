@@ -60,6 +60,7 @@ int own_descriptors();  // where the shim's descriptors start, out of the game's
 
 // signals.cpp: the signals that have cut calls short in this thread since the last record.
 extern thread_local volatile uint64_t interrupted_by;
+void receive_crossing_signal();
 constexpr uint64_t bit_of(int signal_number) { return uint64_t(1) << (signal_number - 1) % 64; }
 
 }  // namespace shim

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "shim.h"
@@ -76,7 +77,26 @@ static bool is_stranger(pid_t pid) {
   return true;
 }
 
-WRAP(int, kill, pid_t pid, int number) { return is_stranger(pid) ? -1 : __real_kill(pid, number); }
+// A player who signals the others without holding the lock may get the same signal from them while
+// holding it. Whether that happens must not be up to the scheduler, so it is made to happen when
+// all the players move at once. Only then do several keys wait in the pipe.
+static int sent_unlocked;
+
+void receive_crossing_signal() {
+  const int number = sent_unlocked;
+  sent_unlocked = 0;
+  int keys = 0;
+  if (!number || ioctl(goldchase_kit::KEYS, FIONREAD, &keys) != 0 || keys < 2) return;
+  struct sigaction action;
+  __real_sigaction(number, nullptr, &action);
+  if (action.sa_handler != SIG_DFL) raise(number);
+}
+
+WRAP(int, kill, pid_t pid, int number) {
+  if (is_stranger(pid)) return -1;
+  if ((number == SIGUSR1 || number == SIGUSR2) && held_count == 0) sent_unlocked = number;
+  return __real_kill(pid, number);
+}
 
 WRAP(int, killpg, pid_t group, int number) {
   return group >= 0 && is_stranger(-group) ? -1 : __real_killpg(group, number);
