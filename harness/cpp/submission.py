@@ -103,6 +103,7 @@ def _build(
                 return main, build, build.game()
             except BuildError as failure:
                 failures.append(failure)
+    toolchain.require_linking(folder)
     failures[0].hint = _about_links(sources)
     raise failures[0]
 

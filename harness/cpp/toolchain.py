@@ -1,20 +1,17 @@
 """The compiler, what it can do, and the kit that it has built."""
 
-import hashlib
 import os
 import platform
 import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
-
-import platformdirs
 
 from harness.cpp import KIT, SHIM
 from harness.cpp.precompiled import Store
-from harness.driver import tools
+from harness.driver import cache, tools
 from harness.driver.direct import NoSandbox
+from harness.driver.machine import MachineError
 from harness.driver.tools import Confinement, Finished
 from harness.spec.failure import Refusal
 
@@ -57,7 +54,8 @@ class Toolchain:
         self.fast_linking = ["-static-libstdc++", "-Wl,--build-id=none"]
         self.fast_linking += ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
         self._kit = self.folder / "kit.o"
-        self._provide_kit()
+        sources = [*KIT.rglob("*.*"), *SHIM.rglob("*.*")]
+        cache.provide(self._kit, sources, (self.compiler, self.version), self._build_kit)
 
     def compile_command(self, named: str) -> list[str]:
         """The compiler for a file that a Makefile gives to the one `named`. $CXX overrides it."""
@@ -104,28 +102,23 @@ class Toolchain:
     def _ask(self, *arguments: str) -> Finished:
         return self.run([*self.compiler, *arguments], self.folder)
 
-    def _provide_kit(self) -> None:
-        """The kit and the shim as one object. It is kept in the user's cache for the next run."""
-        digest = hashlib.sha256(repr((self.compiler, self.version, platform.libc_ver())).encode())
-        for path in sorted([*KIT.rglob("*.*"), *SHIM.rglob("*.*")]):
-            digest.update(path.read_bytes())
-        cached = platformdirs.user_cache_path("goldchase") / f"kit-{digest.hexdigest()[:24]}.o"
-        with suppress(OSError):
-            shutil.copyfile(cached, self._kit)
-            if self._try_linking().status == 0:
-                return
-
-        self._kit.unlink(missing_ok=True)
+    def _build_kit(self) -> None:
+        """The kit and the shim as one object."""
         unit = str(SHIM / "all.cpp")
         done = self._ask("-O1", "-std=gnu++17", f"-I{KIT}", "-c", unit, "-o", str(self._kit))
-        if done.status or (done := self._try_linking()).status:
-            cause = next((line for line in done.output.split("\n") if "error" in line), "")
-            raise Refusal(f"{self.compiler[0]} cannot build the kit; it needs C++17: {cause}")
-        with suppress(OSError):  # The cache only saves time, and a damaged copy is found out above.
-            cached.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(self._kit, cached)
+        if done.status:
+            raise Refusal(
+                f"{self.compiler[0]} cannot build the kit; it needs C++17: {_first_error(done)}"
+            )
+        self.require_linking(self.folder)
 
-    def _try_linking(self) -> Finished:
-        """If the kit does not link by itself, no student may be blamed for a failure to link."""
+    def require_linking(self, folder: Path) -> None:
+        """If the kit does not link by itself, no student may be blamed for a failed build."""
         inputs = ["-Wl,--defsym=main=__wrap_fork"]  # Any function of the kit will do as main.
-        return self.run(self.link_command(inputs, self.folder / "trial"), self.folder)
+        done = self.run(self.link_command(inputs, folder / "trial"), folder)
+        if done.status:
+            raise MachineError(f"{self.compiler[0]} cannot link the kit: {_first_error(done)}")
+
+
+def _first_error(done: Finished) -> str:
+    return next((line for line in done.output.split("\n") if "error" in line), "")

@@ -15,6 +15,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.driver import cache
 from harness.driver.launcher import QUEUES, SOURCE, Sandboxed
 from harness.driver.machine import MEGABYTE, SHM, MachineError, Shortage
 from harness.driver.rights import User
@@ -67,7 +68,8 @@ class Sandbox:
                 f"install it (apt install bubblewrap), {WAY_OUT}"
             )
         self._bwrap = os.path.abspath(bwrap)
-        self._launcher = _build_launcher(scratch, compiler)
+        self._launcher = launcher = scratch / "launcher"
+        cache.provide(launcher, [SOURCE], compiler, lambda: _build_launcher(launcher, compiler))
         # What lies beside a report or a submission is likely to be the grader's too.
         paths = [Path(os.path.realpath(path)) for path in private]
         beside = [path.parent for path in paths]
@@ -178,15 +180,13 @@ def destroy_spare() -> None:
         spare[1].destroy()
 
 
-def _build_launcher(scratch: Path, compiler: Sequence[str]) -> Path:
-    launcher = scratch / "launcher"
+def _build_launcher(launcher: Path, compiler: Sequence[str]) -> None:
     # It uses only the C library, and starts sooner without that of C++.
     argv = [*compiler, "-pipe", "-w", str(SOURCE), "-nodefaultlibs", "-lc", "-o", str(launcher)]
-    environment = os.environ | {"TMPDIR": str(scratch)}
+    environment = os.environ | {"TMPDIR": str(launcher.parent)}
     done = subprocess.run(argv, capture_output=True, text=True, errors="replace", env=environment)
     if done.returncode:
         raise Shortage(f"{compiler[0]} cannot build the sandbox's launcher: {done.stderr[:300]}")
-    return launcher
 
 
 def _bind(how: str, path: Path) -> list[str]:

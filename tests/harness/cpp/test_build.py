@@ -1,17 +1,18 @@
 """Submissions as students hand them in. What builds with its own Makefile builds here."""
 
+import itertools
 import os
 import re
 import shutil
 import subprocess
 from pathlib import PurePosixPath as Link
 
-import platformdirs
 import pytest
 
 from harness import Settings
 from harness.cpp import KIT, submission
 from harness.cpp.toolchain import Toolchain
+from harness.driver import cache
 from harness.driver.direct import NoSandbox
 from harness.driver.machine import MachineError
 from harness.driver.rights import User
@@ -264,14 +265,27 @@ def test_cxx_chooses_the_compiler_for_the_kit_and_for_c_too(toolchain, tmp_path,
         assert first_notices(built) == ["hello"]
 
 
-def test_a_damaged_kit_in_the_cache_is_built_again(toolchain, tmp_path, monkeypatch):
-    shutil.copytree(platformdirs.user_cache_path("goldchase"), tmp_path / "goldchase")
+def test_the_cache_is_used_only_if_it_is_whole_and_from_the_same_sources(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    for cached in (tmp_path / "goldchase").iterdir():
-        os.truncate(cached, 5000)
-    source = str(write(tmp_path / "hand in", COURSE | {"game.cpp": HELLO}))
-    again = Toolchain(tmp_path, toolchain.confinement)
-    assert not submission.prepare(source, again, tmp_path / "out", Settings()).build_failure
+    source, target, numbers = tmp_path / "a.cpp", tmp_path / "a.o", itertools.count(1)
+
+    def provided(code="old", compiler="g++"):
+        source.write_text(code)
+        target.unlink(missing_ok=True)
+        cache.provide(target, [source], compiler, lambda: target.write_text(f"#{next(numbers)}"))
+        return target.read_text()
+
+    assert provided() == provided() == "#1"
+    (kept,) = (tmp_path / "goldchase").iterdir()
+    kept.write_bytes(kept.read_bytes()[:-1])
+    assert provided() == provided() == "#2"
+    assert [provided("new"), provided(compiler="clang++"), provided()] == ["#3", "#4", "#2"]
+
+
+def test_no_build_fails_where_not_even_the_kit_links(build, toolchain, monkeypatch):
+    monkeypatch.setattr(toolchain, "compiler", [*toolchain.compiler, "-lnowhere"])
+    with pytest.raises(MachineError, match="cannot link the kit"):
+        build({"game.cpp": "int main() {}"})
 
 
 def test_the_courses_headers_compile_where_there_is_no_curses(toolchain, tmp_path):
