@@ -1,9 +1,11 @@
-"""The project as a whole: the commands, and the manual's links."""
+"""The project as a whole: the commands, and the manual's links and examples."""
 
+import os
 import re
 import subprocess
 import sys
 import sysconfig
+import textwrap
 import tomllib
 from pathlib import Path
 
@@ -44,6 +46,24 @@ def test_the_manuals_links_lead_somewhere():
                     re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles
                 ]
                 assert heading in slugs, f"{page.name}: {target}#{heading}"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
+@pytest.mark.parametrize("page", ["maps", "mastermind"])
+def test_the_manuals_transcripts_are_what_comes_out(page, tmp_path):
+    text = (ROOT / f"docs/{page}.md").read_text("utf-8")
+    transcripts = re.findall(r"(?m)^((?: *\$ .*\n)+)((?:(?!```).+\n)*)", text)
+    assert transcripts
+    for commands, shown in transcripts:
+        done = subprocess.run(
+            re.sub(r"(?m)^ *\$ ", "", commands),
+            shell=True,
+            cwd=tmp_path,
+            env=os.environ | {"PATH": f"{sysconfig.get_path('scripts')}:{os.environ['PATH']}"},
+            capture_output=True,
+            text=True,
+        )
+        assert done.stdout.rstrip() == textwrap.dedent(shown).rstrip()
 
 
 def test_the_manuals_own_map_plays(tmp_path):

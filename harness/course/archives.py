@@ -24,7 +24,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 ARCHIVE_SUFFIX = re.compile(r"(?i)(\.(zip|tar|tgz|tbz2?|txz|gz|bz2|xz|rar|7z|zst)){1,4}$")
-LITTER = re.compile(
+CLUTTER = re.compile(
     r"(?i)__MACOSX|\._.*|\.DS_Store|Icon\r|Thumbs\.db|desktop\.ini|\.(git|svn|hg|vs|vscode|idea)"
 )
 DOCUMENTS = {".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".pages", ".jar"}  # zips inside
@@ -39,7 +39,7 @@ READ_ERRORS = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
 )
 CHUNK = 1 << 14
-LITTER_COUNTS = 0.25  # Litter counts as this much of a file, since passing over it takes time.
+CLUTTER_WEIGHT = 0.25  # Clutter counts as this much of a file, since skipping it takes time.
 
 
 class Unreadable(Exception):
@@ -119,7 +119,7 @@ def in_folder(
             found.append(File(folder / "*", open=partial(_failing, error)))
             continue
         for entry in entries:
-            if LITTER.fullmatch(entry.name) or Path(entry.path) in leaving_out:
+            if CLUTTER.fullmatch(entry.name) or Path(entry.path) in leaving_out:
                 continue
             count.spend()
             path = folder / entry.name
@@ -179,11 +179,11 @@ def in_archive(file: File, stack: ExitStack, count: Allowance, room: Allowance) 
     found = []
     with _reading(file):
         for member in members:
-            if member.path.parts and not any(map(LITTER.fullmatch, member.path.parts)):
+            if member.path.parts and not any(map(CLUTTER.fullmatch, member.path.parts)):
                 count.spend()
                 found.append(member)
             else:
-                count.spend(LITTER_COUNTS)
+                count.spend(CLUTTER_WEIGHT)
     return found
 
 

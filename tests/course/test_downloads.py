@@ -342,7 +342,7 @@ def test_so_is_a_folder(tmp_path, monkeypatch):
 )
 def test_nobody_is_dropped_or_merged_and_each_label_is_a_safe_name(names, stretch):
     names = [name * stretch + "x" for name in names]
-    assume(not any(name.startswith("._") for name in names))  # which is litter
+    assume(not any(name.startswith("._") for name in names))  # which is clutter
     files = {f"{name}/game.cpp": name.encode() for name in names}
     with tempfile.TemporaryDirectory() as top:
         write(Path(top), {"a.zip": zipped(files)})

@@ -306,12 +306,12 @@ def test_the_stated_depth_itself_is_allowed(unpack):
 def test_loose_files_and_the_copies_of_links_count_as_files(unpack, monkeypatch):
     monkeypatch.setattr(submission, "MOST_FILES", 3)
     three = {"src/a.cpp": GAME, "src/b.h": b"", "src/c.h": b""}
-    litter = {"a.zip": zipped({f".git/{n}": b"" for n in range(9)})}
+    clutter = {"a.zip": zipped({f".git/{n}": b"" for n in range(9)})}
     assert unpack(three) == three
     for files in [
         three | {"d.h": b""},
         {"src/a.cpp": GAME, "src/b.h": b"", "to": Link("src")},
-        litter,
+        clutter,
     ]:
         with pytest.raises(Unreadable, match="more than"):
             unpack(files)
