@@ -62,8 +62,7 @@ def is_a_class(folders: Sequence[Student], files: Sequence[File]) -> bool:
     """Whether the folders and archives among these files are students, and not parts of a game."""
     people = [folder for folder in folders if owner(folder.name)]
     with_work = sum(any(map(_may_be_work, person.files)) for person in people)
-    has_loose_source = any(is_unit(file.path) and not file.path.parent.name for file in files)
-    return with_work > 1 or (with_work == 1 and len(people) > 1 and not has_loose_source)
+    return with_work > 1 or (with_work == 1 and len(people) > 1 and not _has_loose_source(files))
 
 
 def is_one_game(files: Sequence[File]) -> bool:
@@ -73,8 +72,15 @@ def is_one_game(files: Sequence[File]) -> bool:
         for file in files
         if ARCHIVE_SUFFIX.search(file.path.name) or (is_unit(file.path) and file.path.parent.name)
     }
-    has_sources = any(is_unit(file.path) for file in files)
-    return has_sources and not any(map(owner, names))
+    # test1/ and test2/ are two games, unless they lie beside the sources that they test.
+    are_numbered = sum(_stem(name)[-1:].isdecimal() for name in names) > 1
+    if any(map(owner, names)) or (are_numbered and not _has_loose_source(files)):
+        return False
+    return any(is_unit(file.path) for file in files)
+
+
+def _has_loose_source(files: Sequence[File]) -> bool:
+    return any(is_unit(file.path) and not file.path.parent.name for file in files)
 
 
 def out_of_sections(

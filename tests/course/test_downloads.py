@@ -266,6 +266,11 @@ def test_small_plain_classes(read, files, labels):
     assert list(read(files).students) == labels
 
 
+def test_numbered_trial_copies_are_a_class(tmp_path):
+    with download.opened(write(tmp_path, {"test1/a.cpp": GAME, "test2/a.cpp": GAME})) as found:
+        assert list(found.students) == ["test1", "test2"]
+
+
 def test_a_class_with_no_sources_is_still_a_class(tmp_path):
     with download.opened(write(tmp_path, {"ada/a.pdf": b""})) as found:
         assert list(found.students) == ["ada"]
