@@ -72,7 +72,7 @@ def placement(table: Table) -> None:
 
 
 def _create(table: Table, layout: Layout, rule: Rule | None = Rule.START) -> None:
-    table.open(layout.text().encode())
+    table.open(layout)
     table.create(layout, rule=rule, look=True)
 
 
@@ -134,7 +134,7 @@ def walls(table: Table) -> None:
 
 
 def _field(table: Table) -> Layout:
-    """Without gold one deal does for every way. Classic games differ on a count of 0."""
+    """FIELD with no gold in the way, if possible. Classic games differ on a count of 0."""
     return replace(FIELD, gold=0) if table.strict else FIELD
 
 

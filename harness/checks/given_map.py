@@ -6,7 +6,6 @@ from contextlib import suppress
 from harness.checks.registry import check
 from harness.play.player import Player
 from harness.play.table import Table
-from harness.spec import mapfile
 from harness.spec.board import GOLD
 from harness.spec.failure import Blocked, WonEarly
 from harness.spec.rules import RULES_OF_PLAY, Rule
@@ -18,7 +17,7 @@ def play_map(table: Table) -> None:
     layout = table.settings.layout
     assert layout, "this check is selected only with a map"
     table.judge_only(RULES_OF_PLAY | {Rule.START})
-    table.open(mapfile.text(layout).encode())
+    table.open(layout)
     runner = table.create(layout, rule=Rule.START, look=True)
     # With no empty square, a classic game would search for one for ever.
     if (0 in table.model.board or table.strict) and len(table.fill(2)) == 2:

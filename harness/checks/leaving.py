@@ -4,56 +4,18 @@ from contextlib import suppress
 from functools import partial
 
 from harness.checks.gold import expect_no_return
-from harness.checks.layouts import FIELD, MINE
+from harness.checks.layouts import MINE
+from harness.checks.leftovers import expect_tidy, note_leftovers
 from harness.checks.registry import check
 from harness.checks.steering import Ways, in_order, one_for_each_key, ways_of
 from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, FOOL, GOLD, SEATS, bit, find
-from harness.spec.failure import Blocked, Failure, Skip, WonEarly, prefacing
+from harness.spec.failure import Blocked, Skip, WonEarly
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
 
 CLOCKWISE = "hklj"
-STRAY_PROCESS = "A daemon or a child must exit when the last player has left. Tell it to."
-STRAY_QUEUE = (
-    "Each player calls mq_unlink on the queue that they made, by the name that they made it under, "
-    "on every way out."
-)
-
-
-def leftovers(table: Table) -> tuple[str, str]:
-    """What remains now that everyone has gone, if anything does, and the likely cause."""
-    room = table.room
-    if not table.eventually(lambda: not room.processes()):
-        return "a process that the game started is still running", STRAY_PROCESS
-    left = room.all_objects()
-    only_queues = {thing.kind for thing in left} == {"mq"}
-    return f"left behind: {room.describe(left)}" if left else "", STRAY_QUEUE * only_queues
-
-
-def expect_tidy(table: Table, occasion: str, *, restart: bool = False) -> None:
-    """With everyone gone, no object or process may remain. With `restart`, or if the game does not
-    report its objects, a new game must also start afresh."""
-    left, hint = leftovers(table)
-    table.expect(not left, f"{occasion}, and {left}.", hint)
-    reported = "objects" in table.room.links[0].events.offers
-    if (restart or not reported) and table.plays_our_maps:
-        table.room.write_map(FIELD.text().encode())
-        with prefacing(f"{occasion}, but the next game did not start afresh."):
-            table.create(FIELD, rule=Rule.START if reported else None)
-
-
-def _note_leftovers(table: Table, last: Player) -> None:
-    """Any seat may be the last one out. `clean-up` tries the first two, and the checks that have
-    the other seats filled anyway hand it what they see."""
-    has_miscounted = Rule.NUMBERS in table.noted or Rule.CREATOR_QUITS in table.noted
-    if has_miscounted or table.referee.fault_on_the_board():
-        return
-    left, hint = leftovers(table)
-    if left:
-        message = f"Player {last.number} was the last to quit, and {left}."
-        table.referee.report(Failure(message, Rule.CLEAN_UP, fatal=False, hint=hint))
 
 
 @check(needs=[Rule.MOVE])
@@ -70,10 +32,11 @@ def quit_(table: Table) -> None:
                 other.look()
             player.quit()
         if not table.players:
-            _note_leftovers(table, player)
+            note_leftovers(table, player)
 
     def alone() -> None:
-        """Only its last record can tell, and the last one out need not tidy the board."""
+        """With nobody to watch, a last record that shows the player gone is proof. One that still
+        shows them is not, since the last one out need not tidy the board."""
         player = table.start(MINE)
         player.step_aside()
         square = player.square
@@ -103,13 +66,13 @@ def creator_quits(table: Table) -> None:
             if player is not stays:
                 player.quit()
         stays.step_aside()
-        # If no seat can be taken a second time, that is not for want of the creator.
+        # If no seat can be taken a second time, that is the fault of `numbers`.
         if Rule.NUMBERS not in table.noted:
             newcomer = table.join()
             if stays.number == len(SEATS):
                 newcomer.quit()
                 stays.quit()
-                _note_leftovers(table, stays)
+                note_leftovers(table, stays)
 
     def win() -> None:
         winner, other = table.gather(MINE, 2)
@@ -216,7 +179,7 @@ def winner_leaves(table: Table) -> None:
         expect_no_return(table, winner)
 
     def alone() -> None:
-        """With nobody to watch, only a sound win and the winner's last record can tell."""
+        """With nobody to watch, go by the winner's last record. That needs a win that works."""
         if fault := table.noted.get(Rule.WIN):
             raise Skip(fault.message, fault)
         winner = table.start(MINE)

@@ -7,7 +7,6 @@ from harness.checks.registry import check
 from harness.checks.steering import find_space, meet
 from harness.play.referee import arrivals
 from harness.play.table import Table
-from harness.spec import mapfile
 from harness.spec.board import DIRECTIONS, FOOL, SEATS
 from harness.spec.failure import prefacing
 from harness.spec.rules import Rule
@@ -54,7 +53,7 @@ def crossing(table: Table) -> None:
 
     def cross_and_quit() -> None:
         _cross(table, table.seats_to_try)
-        # The third, who stands elsewhere, sees the square before its owner can mend it.
+        # Player 3 stays apart, to see a square before whoever was wiped off it can come back.
         first, second, *others = table.players
         for visitor in others[1:]:
             meet(table, visitor, first)
@@ -108,12 +107,8 @@ def numbers(table: Table) -> None:
     """
 
     def fill_up() -> None:
-        """Nobody presses a key, for people do not wait for each other to."""
-        if not table.plays_our_maps:
-            table.start(MINE)
-        else:
-            table.open(mapfile.text(MINE).encode())
-            table.create(MINE, rule=Rule.START)
+        """All five join before anybody presses a key."""
+        table.start(MINE, look=False)
         for _ in SEATS[1:]:
             table.join(look=False, rule=Rule.NUMBERS if table.referee.joins else None)
         for player in table.players:

@@ -51,9 +51,12 @@ def check(
     """Make a function into a check, named after it with hyphens for underscores.
 
     The first paragraph of its docstring states the rule, and the rest hints at the usual cause of a
-    failure. It is skipped if a check that it `needs` failed beyond recovery. With `every_rule`, it
-    also fails on faults that belong to other checks. If it is `covered_by` a check that plays all
-    that it would, and that one passes with nothing in its way, it is not played again.
+    failure. The options are:
+
+    needs       It is skipped if one of these has failed in a way that cannot be worked around.
+    every_rule  It also fails on faults that belong to other checks.
+    covered_by  That check plays all that this one would. If that passes with no scene cut short,
+                this one is not played, and fails only for a fault that was seen elsewhere.
     """
     if callable(group):  # a bare @check
         return check()(group)

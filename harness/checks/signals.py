@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from harness.checks.layouts import MINE
-from harness.checks.leaving import expect_tidy, leftovers
+from harness.checks.leftovers import expect_tidy, leftovers
 from harness.checks.registry import check
 from harness.checks.steering import in_order
 from harness.play.player import Player
@@ -51,8 +51,8 @@ def _signal_everyone(table: Table, number: signal.Signals) -> None:
             raise fault
         # The handler does do as Q does, so the fault belongs to the check about quitting.
         assert fault.rule
-        fault.fatal, fault.shared = False, True
-        table.referee.noted.pop(fault.rule, None)  # as just noted for Q, without `shared`
+        fault.fatal, fault.always_counts = False, True
+        table.referee.noted.pop(fault.rule, None)  # It has just been noted for Q as well.
         table.referee.report(fault)
 
     table.require(partial(scene, [2, 1]), partial(scene, [1]))

@@ -4,7 +4,7 @@ import signal
 from dataclasses import replace
 
 from harness.checks.layouts import ARENA, CELL, FIELD, MINE
-from harness.checks.leaving import expect_tidy
+from harness.checks.leftovers import expect_tidy
 from harness.checks.registry import check
 from harness.checks.steering import meet
 from harness.checks.walk import Walk

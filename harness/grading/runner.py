@@ -10,13 +10,14 @@ from functools import cache, partial
 from harness.checks.registry import CHECKS, Check, prerequisites
 from harness.driver.game import Game, Settings
 from harness.grading.results import Outcome
+from harness.grading.verdicts import counts_elsewhere
 from harness.play.referee.workarounds import Workarounds
 from harness.play.table import Table
 from harness.spec.failure import Blocked, Failure, Skip, is_slow
 from harness.spec.rules import Rule
 
 SCOUTS = [Rule.START, Rule.JOIN, Rule.MOVE]
-"""These run first, in this order. The ways that each finds round a fault are handed on."""
+"""These run first, in this order. Each hands on the ways that it finds to work around a fault."""
 
 
 @cache
@@ -53,7 +54,8 @@ def run_check(
         return Outcome("skip", blocked_by=Rule.BUILD, failure=game.build_failure)
 
     def judges(rule: Rule) -> bool:
-        return check.every_rule and rule not in settings.waived and rule != Rule.SHARING
+        """Whether a fault against another check's rule fails this one too."""
+        return check.every_rule and counts_elsewhere(rule, settings)
 
     began = time.monotonic()
     with Table(game, settings, check.name, judges, strict=check.group == "strict") as table:
@@ -64,7 +66,7 @@ def run_check(
         outcome.noted = dict(referee.noted)
         outcome.frames, referee.film = referee.film.frames if referee.film else [], None
         if outcome.status == "fail" and outcome.failure and _is_needed(check):
-            outcome.failure.fatal = not _can_be_played_round(check, table, outcome.failure)
+            outcome.failure.fatal = not _can_be_worked_around(check, table, outcome.failure)
     outcome.workarounds = referee.workarounds if check.name in SCOUTS else None
     outcome.seconds = time.monotonic() - began
     return outcome
@@ -100,7 +102,7 @@ def _is_needed(check: Check) -> bool:
     return any(check.name in other.needs for other in CHECKS.values())
 
 
-def _can_be_played_round(check: Check, table: Table, failure: Failure) -> bool:
+def _can_be_worked_around(check: Check, table: Table, failure: Failure) -> bool:
     """Whether the check can be played to its end if its own faults are let pass."""
     if is_slow(failure) and check.name != Rule.START:
         return False

@@ -24,7 +24,7 @@ def grade(
 ) -> Grade:
     """Results for the checks in `weights`. `command` repeats the run, given `--checks`."""
     run = list(weights)
-    verdicts = {each: _with_sightings(CHECKS[each], outcomes, run, settings) for each in run}
+    verdicts = {each: _with_noted_faults(CHECKS[each], outcomes, run, settings) for each in run}
     results = []
     for check, weight in weights.items():
         verdict = verdicts[check]
@@ -36,40 +36,47 @@ def grade(
     return Grade(printable(name).replace("\n", "\\n"), results)
 
 
-def _with_sightings(
+def counts_elsewhere(rule: str, settings: Settings) -> bool:
+    """Whether a fault against this rule may ever fail a check other than its own.
+
+    Courses differ on whether players may share a square, so that never costs a second mark.
+    """
+    return rule not in settings.waived and rule != Rule.SHARING
+
+
+def _with_noted_faults(
     check: Check, outcomes: Mapping[str, Outcome], run: list[str], settings: Settings
 ) -> Outcome:
-    """A fault is never lost: seen during another check, it still fails its own."""
+    """The check's outcome, unless it found no fault itself and some check has seen one for it."""
     outcome = outcomes[check.name]
     if outcome.status != "pass" and not outcome.blocked_by:
         return outcome
-    failed = replace(outcome, status="fail", blocked_by="")
-    for witness in sorted(run, key=lambda name: name != check.name):
-        seen_during = "" if witness == check.name else witness
-        for rule, fault in _faults(witness, outcomes[witness]).items():
-            is_homeless = rule not in run and rule not in settings.waived and rule != Rule.SHARING
+    for seen_by in sorted(run, key=lambda name: name != check.name):  # itself first
+        is_own_play = seen_by == check.name
+        for rule, fault in _faults(seen_by, outcomes[seen_by]).items():
+            has_no_check = rule not in run and counts_elsewhere(rule, settings)
             if (
                 rule == check.name
-                or (check.name == Rule.RANDOM_WALK and _fails_the_walk(rule, witness, run))
-                or (not seen_during and is_homeless and (fault.shared or check.every_rule))
+                or (check.name == Rule.RANDOM_WALK and _fails_the_walk(rule, seen_by, run))
+                or (is_own_play and has_no_check and (fault.always_counts or check.every_rule))
             ):
-                return replace(
-                    failed, message=fault.message, failure=fault, seen_during=seen_during
-                )
+                failed = replace(outcome, status="fail", message=fault.message, failure=fault)
+                return replace(failed, blocked_by="", seen_during="" if is_own_play else seen_by)
     return outcome
 
 
 def _faults(check: str, outcome: Outcome) -> dict[str, Failure]:
+    """All that a check has seen, by the rules that they break."""
     faults = {str(rule): fault for rule, fault in outcome.noted.items()}
     if outcome.status == "fail" and outcome.failure and not outcome.failure.doubtful:
         faults[outcome.failure.rule or check] = outcome.failure
     return faults
 
 
-def _fails_the_walk(rule: str, witness: str, run: list[str]) -> bool:
-    """The walk answers for every rule of play. So that chance does not decide it, a fault that
-    it happened to miss and another check found counts too."""
-    return rule in RULES_OF_PLAY and rule in run and CHECKS[witness].group == "core"
+def _fails_the_walk(rule: str, seen_by: str, run: list[str]) -> bool:
+    """The random walk covers every rule of play. So that chance does not decide its verdict, it
+    also fails for a fault that it happened to miss and another check found."""
+    return rule in RULES_OF_PLAY and rule in run and CHECKS[seen_by].group == "core"
 
 
 def _settle_skip(skip: Outcome, verdicts: Mapping[str, Outcome], settings: Settings) -> Outcome:
@@ -88,9 +95,9 @@ def _settle_skip(skip: Outcome, verdicts: Mapping[str, Outcome], settings: Setti
 
 
 def _result(check: Check, verdict: Outcome, weight: float, command: Sequence[str]) -> Result:
-    message, failure, witness = verdict.message, verdict.failure, verdict.seen_during
-    if witness:
-        message += f" (Seen during {witness}.)"
+    message, failure, seen_during = verdict.message, verdict.failure, verdict.seen_during
+    if seen_during:
+        message += f" (Seen during {seen_during}.)"
     result = Result(
         check.name,
         check.group,
@@ -99,15 +106,15 @@ def _result(check: Check, verdict: Outcome, weight: float, command: Sequence[str
         printable(message),
         weight,
         round(verdict.seconds, 3),
-        seen_during=witness,
+        seen_during=seen_during,
         blocked_by=str(verdict.blocked_by),
     )
     if not failure:
         return result
-    repeat = [*command, "--checks", ",".join(filter(None, [check.name, witness]))]
+    repeat = [*command, "--checks", ",".join(filter(None, [check.name, seen_during]))]
     if failure.replayable:
         repeat += ["--replay", str(failure.script)]
-    hint = failure.hint or CHECKS.get(failure.rule or witness, check).hint
+    hint = failure.hint or CHECKS.get(failure.rule or seen_during, check).hint
     return replace(
         result,
         boards=printable(failure.boards),

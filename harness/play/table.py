@@ -95,19 +95,27 @@ class Table:
     # ---- starting and joining ----
 
     def start(
-        self, layout: Layout | str, *, steal: bool = False, seed: int | None = None
+        self,
+        layout: Layout | str,
+        *,
+        steal: bool = False,
+        seed: int | None = None,
+        look: bool = True,
     ) -> Player:
-        """Start a game in a fresh room. Returns player 1."""
+        """Start a game in a fresh room. Returns player 1. `look` is as for `join`."""
         layout = mapfile.parse(layout) if isinstance(layout, str) else layout
         self._players = []
-        return self._seat(scouting.start(self.referee, layout, steal=steal, seed=seed), look=True)
+        return self._seat(scouting.start(self.referee, layout, steal=steal, seed=seed), look)
 
-    def open(self, file: bytes | None) -> None:
+    def open(self, file: Layout | bytes | None) -> None:
         """Take a fresh room with this map file, or with none, and start nobody in it."""
-        self.referee.open(file)
+        self.referee.open(mapfile.text(file).encode() if isinstance(file, Layout) else file)
 
     def create(self, layout: Layout, *, rule: Rule | None = None, look: bool = False) -> Player:
-        """Start a first player in this room. Not coming up with this layout breaks `rule`."""
+        """Start a first player in this room. It breaks `rule` if their board has another layout.
+
+        Unlike `start`, this never falls back on another map.
+        """
         self._players = []
         return self._seat(arrivals.create(self.referee, layout, rule=rule), look)
 

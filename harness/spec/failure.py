@@ -1,4 +1,4 @@
-"""The ways in which a check ends short of passing."""
+"""The ways in which a check can end without passing."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ class Failure(AssertionError):
     _: KW_ONLY
     fatal: bool = True  # play cannot be followed past it
     doubtful: bool = False  # the cause may lie elsewhere, so it counts only if it happens again
-    shared: bool = False  # it fails the check that saw it, unless its own is there to take it
+    always_counts: bool = False  # if its own check is not in the run, it fails the one that saw it
     hint: str = ""
     boards: str = ""
     output: str = ""

@@ -68,8 +68,8 @@ class Model:
         self.layout = layout
         self.steal = steal
         self.board = layout.walls
-        self.seated: set[int] = set()
-        self.squares: dict[int, int] = {}
+        self.seated: set[int] = set()  # the players' numbers
+        self.squares: dict[int, int] = {}  # where each stands; a winner stands nowhere
         self.due: Counter[int] = Counter()  # notices that a player's next key should bring
         self.carrier: int | None = None
         self.winner: int | None = None
@@ -77,8 +77,8 @@ class Model:
         self.gold_was_found = False  # of either kind
         self.refused: set[Way] = set()  # ways into a wall or off the board that were refused
         # The classic rules let gold stay on show once found, and do not say what it is worth then.
-        self.found: dict[int, int] = {}
-        self.may_carry: set[int] = set()
+        self.found: dict[int, int] = {}  # each square with such gold, and the gold's bit
+        self.may_carry: set[int] = set()  # the players who have stepped on such real gold
 
     def free_seat(self) -> int | None:
         return next((number for number in SEATS if number not in self.seated), None)
@@ -108,6 +108,7 @@ class Model:
         return [square for square in find(self.board, bits) if square not in self.found]
 
     def plan(self, player: int, key: str) -> Move:
+        """What this key should do. Nothing changes until the move is committed."""
         source = self.squares.get(player)
         direction = WASD.get(key, key)
         if self.winner and key == "r":

@@ -1,4 +1,7 @@
-"""The rules that a fault can be blamed on. Each has the name of the check that is about it."""
+"""The rules that a fault can be blamed on. Each has the name of the check that is about it.
+
+A check needs an entry here only if the referee blames faults on it, or another check names it.
+"""
 
 from enum import StrEnum
 
@@ -60,4 +63,5 @@ RULES_OF_PLAY = {
     Rule.CROSSING,
     Rule.NO_FALSE_WIN,
 }
-"""What a key does, as against how players come and go. The random walk answers for all of these."""
+"""The rules about what a key does, and not about how players come and go. A fault against any of
+them also fails the random walk."""

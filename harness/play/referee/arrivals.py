@@ -20,7 +20,7 @@ DID_NOT_REJOIN = (
     "The game exited before play began; its output may say why. A player who leaves must give back "
     "all that their seat had, such as its message queue, and nothing of anybody else's."
 )
-TITLE_KEYS = 2
+TITLE_KEYS = 2  # that a game may ask for before it places its player
 FAILED_JOINS = 2  # in a row, after which a seat is given up
 
 
@@ -37,7 +37,7 @@ def create(
     On a substitute map, `announced` has the size that the game is known to give its Map.
     """
     referee.model = model = Model(layout, steal)
-    referee.seats, referee.shared, referee.joins = [], set(), 0
+    referee.seats, referee.common_objects, referee.joins = [], set(), 0
     referee.announced = announced or layout
     link, _, record = _admit(referee, 1, rule, first=True)
     model.seated.add(1)
@@ -99,12 +99,12 @@ def _join(referee: Referee, rule: Rule | None) -> Seat:
     link, constructed, record = _admit(referee, wanted, rule, first=False)
     if referee.seats and not referee.joins:
         theirs, ours = (room.objects_of([each]) for each in (referee.seats[0].link, link))
-        referee.shared = {thing for thing in theirs & ours if thing.kind in ("shm", "sem")}
+        referee.common_objects = {thing for thing in theirs & ours if thing.kind in ("shm", "sem")}
     referee.joins += 1
     deed = f"Player {wanted} joined"
     referee.add_frame(f"Player {wanted} joins.", link)
     seat = _seat(referee, wanted, link, record)
-    if model.winner:
+    if model.winner:  # A newcomer starts the next round.
         model.tell_others(wanted)
         model.seated.add(wanted)
         judge_deal(referee, record.board, Rule.ROUNDS)
@@ -117,6 +117,7 @@ def _join(referee: Referee, rule: Rule | None) -> Seat:
 
 
 def _rule_of_joining(referee: Referee, wanted: int) -> Rule:
+    """The rule that is broken if this seat cannot be taken now."""
     if referee.removed_objects():
         return Rule.CREATOR_QUITS
     if not referee.joins:
@@ -166,9 +167,9 @@ def _place(referee: Referee, seat: Seat, rule: Rule) -> bool:
     if isinstance(found, Failure):
         referee.stop(found, rule)
     seat.number, square = found
-    # Damage that any newcomer does may show only on some boards, and so only at a later seat.
-    damages = Rule.JOIN if rule is Rule.NUMBERS or Rule.JOIN in referee.noted else rule
-    fault = seats.arrival(model, board, seat.number, square, damages)
+    # Damage to the board is a fault of joining, even if it first shows at a later seat.
+    rule_of_damage = Rule.JOIN if rule is Rule.NUMBERS or Rule.JOIN in referee.noted else rule
+    fault = seats.arrival(model, board, seat.number, square, rule_of_damage)
     if fault:
         if Rule.JOIN in referee.noted:  # It may have emptied the square before taking it.
             fault.rule = Rule.JOIN
@@ -184,8 +185,11 @@ def _place(referee: Referee, seat: Seat, rule: Rule) -> bool:
 
 
 def _judge_locks(referee: Referee, seat: Seat, constructed: bytes, *, faultless: bool) -> None:
-    """Until a game makes its Map, its reports cannot say which bytes are the board. So the
-    checksums tell only what it did from its last unlock before that."""
+    """Judge a newcomer's use of the semaphore.
+
+    Until a game makes its Map, nobody knows which bytes are the board. So the checksums begin at
+    its last unlock before that, and `events.unguarded` stands for all that came earlier.
+    """
     if not referee.watches_locks:
         return
     link, deed = seat.link, f"Player {seat.number} joined"

@@ -75,7 +75,7 @@ class Referee:
         self.game, self.settings, self.name, self.judges = game, settings, name, judges
         self.strict = strict or game.strict
         self.lenient = False  # even the running check's own faults are only noted
-        self.always_watches_locks = False
+        self.always_watches_locks = False  # in every game that reports them
         self.noted: dict[Rule, Failure] = {}
         self.obstacle: Blocked | None = None  # why some scene was cut short or left out
         self.workarounds = Workarounds()
@@ -89,7 +89,7 @@ class Referee:
         """Forget all that belongs to one room."""
         self.script = Script(seed)
         self.seats: list[Seat] = []
-        self.shared: set[Object] = set()  # what the first two players both use
+        self.common_objects: set[Object] = set()  # those that the first two players both use
         self.joins = 0
         self.watches_locks = False
         self.actor: Link | None = None  # who did the last thing
@@ -111,8 +111,11 @@ class Referee:
             self.room.close()
 
     def play(self, scene: Callable[[], object], deals: int = DEALS) -> Blocked | None:
-        """Play a scene on one deal after another until it reaches its end, or say what stops it."""
-        known, suspect, faults = self.workarounds, None, 0
+        """Play a scene on one deal after another until it reaches its end, or return what stops it.
+
+        A doubtful failure of the running check is forgiven once.
+        """
+        known, has_forgiven, faults = self.workarounds, False, 0
         for _ in range(deals):
             limit, closed = known.no_more_players, known.count_closed()
             try:
@@ -120,9 +123,9 @@ class Referee:
             except Blocked as stop:
                 blocked = stop
             except Failure as failure:
-                if suspect or not failure.doubtful or is_slow(failure):
+                if has_forgiven or not failure.doubtful or is_slow(failure):
                     raise
-                suspect, blocked = failure, Blocked.by(failure)
+                has_forgiven, blocked = True, Blocked.by(failure)
             else:
                 return None
             # A fault that has closed a way will not be met again.
@@ -132,10 +135,10 @@ class Referee:
                 break
             if not blocked.cause and not self.game.keeps_apart and not self.game.takes("seed"):
                 time.sleep(1)  # Such a game may deal by the second on the clock.
-        if blocked.cause:
+        if blocked.cause:  # It has stopped the last try too, so it is no longer in doubt.
             blocked.cause.doubtful = False
             self._raise_or_note(blocked.cause)
-            if blocked.cause.rule is Rule.SHARED_BOARD:  # Company is of no use in this game.
+            if blocked.cause.rule is Rule.SHARED_BOARD:  # Later scenes may as well play alone.
                 known.most_players, known.no_more_players = 1, blocked.cause
         self.obstacle = blocked
         return blocked
@@ -186,7 +189,8 @@ class Referee:
                 self.stop(self.ended(seat, f"{deed}, and player {seat.number}'s game ended."), rule)
 
     def expect_one_board(self, seat: Seat, rule: Rule) -> None:
-        """After a wrong board, ask another player. If they see another, that is the cause."""
+        """This player's board is wrong. If another player's differs from it, they do not share one,
+        and that is the fault to report."""
         other = next((other for other in self.seats if other is not seat), None)
         if other is None:
             return
@@ -200,7 +204,7 @@ class Referee:
     def catch_wiping(self, seat: Seat, after: bytes) -> bool:
         """Whether this player, in leaving a shared square, has wiped the others off it."""
         square, link = self.model.squares.get(seat.number), seat.link
-        if square is None or not after[square] or not after[square] & PLAYERS & ~bit(seat.number):
+        if square is None or not after[square] & PLAYERS & ~bit(seat.number):
             return False
         seen = [link.events.released or "", checksum(link.last.board)]
         if fault := seats.wiped_out(self.model, seat.number, after, seen):
@@ -209,7 +213,7 @@ class Referee:
 
     def removed_objects(self) -> set[Object]:
         """The shared memory and semaphores that the players had in common and that are gone."""
-        return {thing for thing in self.shared if not self.room.exists(thing)}
+        return {thing for thing in self.common_objects if not self.room.exists(thing)}
 
     def fault_on_the_board(self) -> Failure | None:
         """A fault noted so far that may have left things on the board, or taken some away."""
@@ -230,17 +234,18 @@ class Referee:
             self.fault(f"{moves.describe(self.model, move)}. {wrong}", Rule.EXACT_COUNTERS)
         seat.judged = record
 
-    def begin_action(self, link: Link) -> None:
-        """A player may take the semaphore whenever another signals them. What they saw of the
-        board then has no bearing on what they do now."""
+    def set_actor(self, link: Link) -> None:
+        """This player acts next. They may have taken the semaphore in a handler while others acted,
+        and those calls are no part of what they do now."""
         if self.watches_locks and link is not self.actor:
             link.events.forget_changes()
         self.actor = link
 
     def judge_locks(self, link: Link, deed: str | Move, board: bytes | None, rule: Rule) -> None:
-        """Judge the calls that went with a deed, which led from the model's board to this one.
+        """Judge the semaphore calls that went with a deed, which led to this board.
 
-        Without a board, nobody saw the result, or the fault in it is another check's.
+        `rule` is broken if the board changed without the semaphore. With no board, that is not
+        judged: nobody saw the result, or it was wrong in some other way.
         """
         if not self.watches_locks:
             return
@@ -250,7 +255,7 @@ class Referee:
             ended = link.child.ended()
             if ended or not self.eventually(lambda: link.events.held is None):
                 then = "ended" if ended else "waited for a key"
-                message = f"{self._tell(deed)}, then {then} while holding the semaphore."
+                message = f"{self._describe(deed)}, then {then} while holding the semaphore."
                 self.fault(message, Rule.LOCK_RELEASED)
         if events.spare_unlocks:
             self.report(locks.spare_post(link.name))
@@ -261,14 +266,15 @@ class Referee:
             return
         is_guarded = events.account_for(checksum(self.model.board), checksum(board))
         if not is_guarded and rule not in self.noted:
-            self.report(locks.unguarded(self._tell(deed), events, rule))
+            self.report(locks.unguarded(self._describe(deed), events, rule))
 
-    def _tell(self, deed: str | Move) -> str:
+    def _describe(self, deed: str | Move) -> str:
         return deed if isinstance(deed, str) else moves.describe(self.model, deed)
 
     # ---- blaming ----
 
     def ended(self, seat: Seat, message: str) -> Failure:
+        """The fault of a game that has exited when it should not have."""
         return Failure(message, output=seat.link.child.output(), hint=ENDED)
 
     def fault(self, message: str, rule: Rule) -> None:

@@ -21,6 +21,9 @@ PLAYS_ON = (
 )
 
 
+# ---- winning ----
+
+
 def has_posted(seat: Seat) -> bool | None:
     """Whether a notice has come since the last judged record. A TestMap need not write a last
     record, and without that or the notices' texts, nobody can tell."""
@@ -64,10 +67,10 @@ def win(referee: Referee, seat: Seat, move: Move, *, answered: bool) -> None:
         referee.seats.remove(seat)
         board = _witnessed(referee, seat, Rule.WINNER_LEAVES)
     fault = _fault_in_leaving(referee, seat, board) if board else None
-    # A win is both a move and a departure.
+    # A win is both a move and a departure. If moves lack the lock, that explains this too.
     rule = Rule.LOCK_MOVES if early or Rule.LOCK_MOVES in referee.noted else Rule.LOCK_SEATS
-    is_plain = board and model.allows(move, board) and not referee.catch_wiping(seat, board)
-    referee.judge_locks(link, deed, board if is_plain else None, rule)
+    is_sound = board and model.allows(move, board) and not referee.catch_wiping(seat, board)
+    referee.judge_locks(link, deed, board if is_sound else None, rule)
     referee.watches_locks = False  # The news may reach the others while they hold the semaphore.
     if silent:
         referee.report(Failure(f"{deed}, and no notice was posted.", Rule.WIN, fatal=False))
@@ -100,7 +103,7 @@ def _fault_in_leaving(referee: Referee, winner: Seat, board: bytes) -> Failure |
 
 
 def _expect_exit(referee: Referee, seat: Seat, move: Move, silent: bool) -> None:
-    """The game still runs. If it did not take the move for a win, this exit is closed."""
+    """The winner's game still runs. If it did not take the move for a win, close this exit."""
     model, board = referee.model, seat.link.last.board
     square = moves.whereabouts(model, move, board)
     if not silent and (square in (None, move.source) or _is_dealt_again(model, board)):
@@ -113,7 +116,8 @@ def _expect_exit(referee: Referee, seat: Seat, move: Move, silent: bool) -> None
 
 
 def _witness(referee: Referee, leaver: Seat) -> Seat:
-    """A key may put a player's own bit back, so the best witness stands somewhere else."""
+    """Who is to look at the board. A player who has been wiped off the leaver's square may put
+    themselves back at their next key, so it is best if they stand somewhere else."""
     squares = referee.model.squares
     return min(referee.seats, key=lambda s: squares.get(s.number) == squares.get(leaver.number))
 
@@ -132,7 +136,11 @@ def _witnessed(referee: Referee, leaver: Seat, rule: Rule | None) -> bytes | Non
     return witness.link.last.board
 
 
+# ---- quitting ----
+
+
 def quit_game(referee: Referee, seat: Seat, witness: Seat | None = None) -> None:
+    """Press Q, and q if that does nothing."""
     rule = Rule.CREATOR_QUITS if referee.removed_objects() else Rule.QUIT
     _begin(referee, seat, "Q")
     if not _ends_on(referee, seat, "Q", rule):
@@ -150,6 +158,7 @@ def quit_game(referee: Referee, seat: Seat, witness: Seat | None = None) -> None
 
 
 def _ends_on(referee: Referee, seat: Seat, key: str, rule: Rule) -> bool:
+    """Press the key, and return whether the game exits."""
     link = seat.link
     link.send(referee.workarounds.keys.get(key, key).encode())
     try:
@@ -191,7 +200,7 @@ def kill(referee: Referee, seat: Seat, number: int) -> None:
 
 def _begin(referee: Referee, seat: Seat, key: str) -> None:
     referee.let_daemon_finish()
-    referee.begin_action(seat.link)
+    referee.set_actor(seat.link)
     referee.room.look_at(seat.link)
     referee.script.steps.append(Step(seat.number, key))
     referee.seats.remove(seat)
@@ -206,14 +215,16 @@ def _finish(
     *,
     patient: bool = False,
 ) -> None:
-    """Judge what the others see. If `patient`, they may take a while to notice."""
+    """Judge what the others see now that this player has gone. If `patient`, they may take a while
+    to notice. With no `rule`, every fault is the running check's."""
     model, number = referee.model, seat.number
     if not referee.seats or (model.winner and not referee.strict):
         referee.judge_locks(seat.link, deed, None, Rule.LOCK_SEATS)
         referee.add_frame(f"{deed}.", seat.link, model.without(number))
         model.unseat(number, model.without(number))
         return
-    referee.expect_survivors(deed, rule and Rule.CREATOR_QUITS)
+    rule_of_surviving = Rule.CREATOR_QUITS if rule else None
+    referee.expect_survivors(deed, rule_of_surviving)
     witness = witness or _witness(referee, seat)
     link, square = witness.link, model.squares.get(number)
     if seat.link.events.held is not None:
@@ -222,7 +233,7 @@ def _finish(
     def seen() -> bool:
         if referee.peek(witness, rule) is None:
             message = f"{deed}, and player {witness.number}'s game ended."
-            referee.stop(referee.ended(witness, message), rule and Rule.CREATOR_QUITS)
+            referee.stop(referee.ended(witness, message), rule_of_surviving)
         return not patient or square is None or not link.last.board[square] & bit(number)
 
     referee.eventually(seen)

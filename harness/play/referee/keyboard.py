@@ -20,6 +20,9 @@ TOO_EARLY = (
 )
 
 
+# ---- one key ----
+
+
 def press(referee: Referee, seat: Seat, move: Move) -> None:
     """Press the move's key, and judge the board and counters that follow it."""
     model, steps, is_plain = referee.model, referee.script.steps, move.kind in PLAIN
@@ -28,8 +31,9 @@ def press(referee: Referee, seat: Seat, move: Move) -> None:
     step = Step(seat.number, move.key, move.source, is_plain)
     if move.key != "." or steps[-1] != step:  # A long wait is listed as one look.
         steps.append(step)
-    referee.begin_action(seat.link)
+    referee.set_actor(seat.link)
     notices, record = seat.judged.notices, _ask(referee, seat, move)
+    # Under the strict rules a winner plays on, and the win is judged like any other move.
     if not is_plain and move.kind is Kind.WIN and not (record and referee.strict):
         departures.win(referee, seat, move, answered=record is not None)
     elif record is None:
@@ -40,7 +44,7 @@ def press(referee: Referee, seat: Seat, move: Move) -> None:
         _expect_to_play_on(referee, seat, move)
     elif move.kind in BUMPS:
         way = model.way(move)
-        if way not in model.refused or move.kind is Kind.EDGE:
+        if way not in model.refused or move.kind is Kind.EDGE:  # Gold may have opened an edge.
             _expect_to_play_on(referee, seat, move)
         if record.notices == notices:
             model.refused.add(way)
@@ -71,6 +75,9 @@ def _ask(referee: Referee, seat: Seat, move: Move) -> Record | None:
     return record
 
 
+# ---- a key that ends or hangs the game ----
+
+
 def _ended(referee: Referee, seat: Seat, move: Move) -> NoReturn:
     """The game has ended at a key that is no win."""
     deed = moves.describe(referee.model, move)
@@ -94,7 +101,8 @@ def _blame_escape(referee: Referee, seat: Seat, move: Move, failure: Failure) ->
 
 
 def _stop(referee: Referee, move: Move, failure: Failure) -> NoReturn:
-    """Report a key that ended or hung the game. Among others, one of them may be the cause."""
+    """Report a key that ended or hung the game."""
+    # Another player may be the cause, with a signal or a stray write.
     in_company = len(referee.seats) > 1 and not isinstance(failure, Frozen)
     failure.doubtful |= in_company and move.kind in (Kind.IDLE, Kind.STEP)
     # At an edge, a wrong test of the bounds may be the cause as well as what is on the square.
@@ -103,11 +111,12 @@ def _stop(referee: Referee, move: Move, failure: Failure) -> NoReturn:
     if failure.rule is Rule.NO_FALSE_WIN:
         failure.hint = ""
     if move.kind not in FINDS and not isinstance(failure, Frozen):
-        _close(referee, move, failure)
+        _close_way(referee, move, failure)
     referee.stop(failure)
 
 
-def _close(referee: Referee, move: Move, fault: Failure) -> None:
+def _close_way(referee: Referee, move: Move, fault: Failure) -> None:
+    """Keep routes off this way, unless the fault lay with who stood there or what they carried."""
     if fault.rule not in (Rule.SHARING, Rule.NO_FALSE_WIN):
         referee.workarounds.closed_on(referee.model.layout)[referee.model.way(move)] = fault
 
@@ -115,7 +124,7 @@ def _close(referee: Referee, move: Move, fault: Failure) -> None:
 def _may_be_a_win(referee: Referee, move: Move) -> bool:
     """Whether a game might take this move, which is no win, for one."""
     model = referee.model
-    # A slip in a test of the edge shows in a corner, and there it stops other players as well.
+    # A step into a corner that goes wrong is more likely an off-by-one than an early win.
     in_corner = move.kind is Kind.STEP and len(model.layout.ways_off(move.target or 0)) > 1
     is_plain = move.kind in PLAIN and not in_corner
     return is_plain and model.carrier == move.player and not referee.strict
@@ -131,6 +140,9 @@ def _catch_early_win(referee: Referee, seat: Seat, move: Move, *, answered: bool
     referee.report(fault)
     departures.win(referee, seat, move, answered=answered)
     raise WonEarly(message, fault)
+
+
+# ---- judging the answer to a key ----
 
 
 def _judge(referee: Referee, seat: Seat, move: Move, record: Record) -> bool:
@@ -218,7 +230,7 @@ def _draws_later(referee: Referee, seat: Seat) -> bool:
 
 
 def _follow(referee: Referee, seat: Seat, move: Move, made: Move | None, fault: Failure) -> None:
-    """Find out what lies behind a wrong board, report it, and learn to play round it."""
+    """Find out what lies behind a wrong board, report it, and learn to work around it."""
     model, known = referee.model, referee.workarounds
     if referee.strict:
         referee.report(fault)
@@ -235,16 +247,19 @@ def _follow(referee: Referee, seat: Seat, move: Move, made: Move | None, fault: 
         key = move.player == model.creator, move.key
         if rule is Rule.MOVE:
             known.bad_keys.add(key)
-            # The keys may be other ones. That takes a fresh deal to find out.
+            # The game may move on other keys. It takes a fresh deal to find out.
             known.keys_in_doubt = not known.keys_are_known
             fault.fatal |= known.keys_in_doubt
         elif key in known.bad_keys and move.kind in (Kind.STEP, Kind.GOLD, Kind.FOOL):
             fault.rule = Rule.MOVE
         if not known.keys_in_doubt:
-            _close(referee, move, fault)
+            _close_way(referee, move, fault)
     elif rule is Rule.NO_FALSE_WIN and made:
         fault.rule = Rule.EDGES
     referee.report(fault)
+
+
+# ---- many keys ----
 
 
 def type_text(referee: Referee, seat: Seat, text: str, rule: Rule | None = None) -> None:
@@ -276,13 +291,11 @@ def press_at_once(referee: Referee, courses: dict[Seat, tuple[str, int]]) -> Non
             if seat.link.receive(alone=False) is None:
                 raise seat.link.failure("ended while everyone was moving")
     referee.peek(witness)
-    board, deed = (
-        witness.link.last.board,
-        f"{len(courses)} players each pressed {length} keys at once",
-    )
+    board = witness.link.last.board
+    deed = f"{len(courses)} players each pressed {length} keys at once"
     referee.add_frame(f"{deed}.", witness.link)
     expected = bytearray(masked(model.board, ~PLAYERS))
-    for square in model.found:  # it may go when its finder steps off
+    for square in model.found:  # Found gold may vanish when its finder steps off.
         expected[square] &= board[square]
     for seat, (_, square) in courses.items():
         expected[square] |= bit(seat.number)

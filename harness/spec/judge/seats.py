@@ -98,7 +98,7 @@ def newcomer(model: Model, board: bytes, wanted: int) -> tuple[int, int] | Failu
 def arrival(model: Model, board: bytes, number: int, square: int, rule: Rule) -> Failure | None:
     """Any fault in how this newcomer has changed the board."""
     layout, before = model.layout, model.board
-    crowded = 0 not in before and not before[square] & ~PLAYERS  # then another player will do
+    crowded = 0 not in before and not before[square] & ~PLAYERS  # Then a square may be shared.
     if set(differences(before, board)) - {square}:
         message = f"Player {number} joined, and other squares of the board changed."
         fault = Failure(message, rule, fatal=False, hint=DAMAGED)
@@ -113,8 +113,11 @@ def arrival(model: Model, board: bytes, number: int, square: int, rule: Rule) ->
 
 
 def wiped_out(model: Model, player: int, after: bytes, seen: Collection[str]) -> Failure | None:
-    """A player who is wiped off a shared square may put themselves back before anyone looks. So
-    this goes by the checksums of the boards that were `seen` by the one who left the square."""
+    """The fault, if this player wiped the others off a shared square in leaving it.
+
+    The others may have put themselves back before anyone looks. So this goes by the boards that the
+    player reported, whose checksums are `seen`.
+    """
     square = model.squares[player]
     wiped = after[:square] + bytes([after[square] & ~PLAYERS]) + after[square + 1 :]
     if checksum(wiped) not in seen:
