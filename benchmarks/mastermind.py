@@ -1,4 +1,4 @@
-"""Mastermind: starting, hints, reviews, the store, `--solve`, lines, and the guesses needed."""
+"""Mastermind: starting, keys, hints, reviews, the store, `--solve`, lines, and the guesses needed."""
 
 import multiprocessing
 import os
@@ -40,9 +40,12 @@ def measure(options: Namespace) -> Iterator[Row]:
     for played in (1000, 10_000):
         with _empty_data_folder():
             yield from _remembering(played, repeats)
+    for length in (4, 100_000, 1_000_000):
+        yield _keys(length)
     for rules in games + ([] if options.quick else ODD_GAMES):
         yield _in_a_new_process(_library_hints, rules, 2 * repeats)
     yield _in_a_new_process(_long_history)
+    yield _in_a_new_process(_hardest_classic_position)
     for rules in games:
         yield _screen_hints(rules, repeats)
     for rules in games[:2]:
@@ -94,7 +97,7 @@ def _spread(times: Sequence[float]) -> str:
 def _starts(repeats: int) -> Iterator[Row]:
     for arguments, ready in [
         ("--plain", "guess:"),
-        ("4", "quit"),
+        ("", "quit"),
         ("--daily", "quit"),
         ("8", "quit"),
         ("100000", "quit"),
@@ -102,10 +105,26 @@ def _starts(repeats: int) -> Iterator[Row]:
         times = []
         for _ in range(repeats):
             with rig() as bench:
-                seat = bench.start([COMMAND, arguments])
+                seat = bench.start([COMMAND, *arguments.split()])
                 times.append(seat.until(ready) - seat.started)
                 megabytes = seat.megabytes
         yield Row("Mastermind: start", f"mastermind {arguments}", median(times), megabytes)
+
+
+def _keys(length: int) -> Row:
+    """From a key to its effect on the screen: a peg placed or taken out, or a page opened."""
+    times = []
+    with rig() as bench:
+        seat = bench.start([COMMAND, length, "--seed", 1])
+        seat.until("quit")
+        seat.drain(0.3)
+        for key in "ab\x7f\x7f? s m " * 5:
+            asked = seat.send(key)
+            times.append(seat.until() - asked)
+            seat.drain(0.01)
+        megabytes = seat.megabytes
+    note = f"slowest {max(times) * 1e3:.1f} ms"
+    return Row("Mastermind: a key", counted(length, "peg"), median(times), megabytes, note)
 
 
 def _remembering(played: int, repeats: int) -> Iterator[Row]:
@@ -179,6 +198,13 @@ def _long_history() -> Row:
     history = [score(rules.random_code(random), "FACADE") for _ in range(1000)]
     _guess(Rules(), [])
     return Row("Mastermind: best_guess", f"{rules}, 1,000 turns", _timed(_guess, rules, history)[0])
+
+
+def _hardest_classic_position() -> Row:
+    """Of the positions after two guesses, this is among the slowest to search."""
+    _guess(Rules(), [])
+    seconds, _ = _timed(_guess, Rules(), [Turn("ABCD", 1, 1), Turn("BCDA", 0, 2)])
+    return Row("Mastermind: best_guess", f"{Rules()}, hardest", seconds)
 
 
 def _screen_hints(rules: Rules, games: int, *options: str) -> Row:

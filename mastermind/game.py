@@ -1,19 +1,20 @@
 """The state of a game that a person guesses. It knows nothing of screens or files."""
 
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from goldchase.records import Record
 from goldchase.words import counted
 from mastermind.rules import Rules, Turn, hard_mode_objection, score
 
 Source = Literal["random", "daily", "friend", "player"]
-"""Where the code comes from. When it is the player's own, the computer guesses."""
+"""Where the code comes from. If it is the "player" who thinks of it, the computer guesses."""
 
 LOST = 0
 """The result of a game that was lost. That of a win is its number of guesses."""
 
 
-class Kind(NamedTuple):
+class Kind(Record):
     """All that is chosen before a game starts. Each kind has statistics of its own."""
 
     rules: Rules = Rules()
@@ -24,11 +25,16 @@ class Kind(NamedTuple):
 
     def __str__(self) -> str:
         size = f"{self.rules}, {counted(self.limit, 'guess')}"
-        name = {"daily": "Daily game", "friend": f"{size}, set by a friend"}.get(self.source, size)
+        name = {
+            "random": size,
+            "daily": "Daily game",
+            "friend": f"{size}, set by a friend",
+            "player": f"{self.rules}, the computer guesses",
+        }[self.source]
         return f"{name}, hard" if self.hard else name
 
 
-class Game(NamedTuple):
+class Game(Record):
     """A game at one moment. A move returns the game that follows, and changes nothing."""
 
     kind: Kind

@@ -8,7 +8,7 @@ from mastermind.pages.page import Glyphs, Line, Page, Span, entry, paragraph
 _COMMON = (
     ("m", "other games: sizes, the daily game, hard mode, two players"),
     ("s, k", "see your statistics; hide or show the count of codes left"),
-    ("q", "quit; the same command brings an unfinished game back"),
+    ("q", "quit; a game that is being saved comes back next time"),
 )
 _KEY_WIDTH = 17
 
@@ -21,9 +21,10 @@ def page(kind: Kind, keys: Sequence[tuple[str, str]]) -> Page:
             (glyphs.reply(0, 1), "white (w): a further colour that is in the code elsewhere"),
         ):
             first, *others = paragraph(meaning, max(width - 4, 1))
-            found += [Line([peg, Span(" "), *first.spans]), *others]
+            found.append(Line([peg, Span(" "), *first.spans]))
+            found += [Line([Span(" " * 4), *line.spans]) for line in others]
         found += paragraph(
-            "Each peg of the code counts once, and a reply does not say which.", width
+            "A reply does not say which pegs it is about. Each counts only once.", width
         )
         if kind.hard:
             found += paragraph("In hard mode, a guess must fit all the replies so far.", width)

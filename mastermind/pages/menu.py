@@ -1,13 +1,11 @@
 """The other games that can be played from this one."""
 
-from typing import NamedTuple
-
+from goldchase.records import Record
 from mastermind import daily
 from mastermind.game import Kind
 from mastermind.pages.page import Glyphs, Line, Page, entry, paragraph
 from mastermind.rules import Rules
 
-TITLE = "Other games"
 PRESETS = {
     "Classic": Kind(Rules(4, 6), 10),
     "Quick": Kind(Rules(3, 6), 8),
@@ -18,14 +16,14 @@ PRESETS = {
 _NAME_WIDTH = 19
 
 
-class Option(NamedTuple):
+class Option(Record):
     name: str
     meaning: str
     kind: Kind
 
 
 def options(now: Kind) -> dict[str, Option]:
-    """Each option by its key. It keeps what it can of the kind that is being played."""
+    """Each option by its key. An option changes one thing about the kind being played `now`."""
     source = "random" if now.source == "daily" else now.source
     sizes = {
         str(number): Option(name, str(kind), kind._replace(hard=now.hard, source=source))
@@ -43,7 +41,7 @@ def options(now: Kind) -> dict[str, Option]:
             "Friend", "a second person sets the code, unseen", now._replace(source="friend")
         ),
         "c": Option(
-            "Computer", "think of a code, and score my guesses", now._replace(source="player")
+            "Computer", "think of a code, and I will guess it", now._replace(source="player")
         ),
         "h": Option("Hard mode", hard, now._replace(hard=not now.hard)),
     }
@@ -59,4 +57,4 @@ def page(now: Kind, footnote: str) -> Page:
             found += entry(f"{key}  {name}", meaning + playing, _NAME_WIDTH, width, key)
         return [*found, Line(), *paragraph(footnote, width)]
 
-    return Page(TITLE, lines)
+    return Page("Other games", lines)

@@ -1,21 +1,22 @@
 """What a page is made of."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from goldchase.records import Record
 from goldchase.terminal import text
 
 Style = Literal["plain", "good", "bad", "faint", "bold", "key", "peg", "reply"]
 
 
-class Span(NamedTuple):
+class Span(Record):
     """Text in one style. A "peg" takes the colour of the letter in it."""
 
     text: str
     style: Style = "plain"
 
 
-class Line(NamedTuple):
+class Line(Record):
     spans: Sequence[Span] = ()
     key: str = ""
     """The key that choosing this line presses, if it can be chosen."""
@@ -24,7 +25,7 @@ class Line(NamedTuple):
         return "".join(span.text for span in self.spans).rstrip()
 
 
-class Glyphs(NamedTuple):
+class Glyphs(Record):
     black: str
     white: str
     hole: str
@@ -48,7 +49,7 @@ class Glyphs(NamedTuple):
         return Span(f" {pegs} ", "reply")
 
 
-class Page(NamedTuple):
+class Page(Record):
     title: str
     lines: Callable[[int, Glyphs], list[Line]]
     """Its lines, for a screen of so many columns."""

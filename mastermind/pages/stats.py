@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from mastermind.game import LOST
 from mastermind.pages.page import Glyphs, Line, Page, Span, paragraph
-from mastermind.record import Record
+from mastermind.statistics import Statistics
 from mastermind.store.contents import Series
 
 _LONGEST_BAR = 40
@@ -12,43 +12,43 @@ _MOST_ROWS = 15
 """A histogram with more rows than this leaves out the empty ones."""
 
 
-def page(records: Mapping[Series, Record], first: Series | None = None, note: str = "") -> Page:
+def page(played: Mapping[Series, Statistics], first: Series | None = None, note: str = "") -> Page:
     """The series that is `first` leads, followed by the other one of its kind."""
-    order = sorted(records, key=lambda each: (not first or each.kind != first.kind, each != first))
+    order = sorted(played, key=lambda each: (not first or each.kind != first.kind, each != first))
 
     def lines(width: int, glyphs: Glyphs) -> list[Line]:
         found = [*paragraph(note, width), Line()] if note else []
-        if not records:
+        if not played:
             return found + paragraph("No game has been finished yet.", width)
         for series in order:
             title = f"{series.kind}, with hints" if series.hinted else str(series.kind)
             found += paragraph(title, width, "bold")
-            found += paragraph(_summary(records[series]), width)
-            found += [*_histogram(records[series], width, glyphs), Line()]
+            found += paragraph(_summary(played[series]), width)
+            found += [*_histogram(played[series], width, glyphs), Line()]
         return found[:-1]
 
     return Page("Statistics", lines)
 
 
-def _summary(record: Record) -> str:
-    average = f" Average {record.average:.2f} guesses." if record.wins else ""
+def _summary(stats: Statistics) -> str:
+    average = f" Average {stats.average:.2f} guesses." if stats.wins else ""
     return (
-        f"Won {record.wins:,} of {record.played:,} ({100 * record.wins // record.played}%)."
-        f"{average} Streak {record.streak:,}, best {record.best_streak:,}."
+        f"Won {stats.wins:,} of {stats.played:,} ({100 * stats.wins // stats.played}%)."
+        f"{average} Streak {stats.streak:,}, best {stats.best_streak:,}."
     )
 
 
-def _histogram(record: Record, width: int, glyphs: Glyphs) -> list[Line]:
-    results = sorted(set(record.histogram) - {LOST})
+def _histogram(stats: Statistics, width: int, glyphs: Glyphs) -> list[Line]:
+    results = sorted(set(stats.histogram) - {LOST})
     if results and results[-1] <= _MOST_ROWS:
         results = list(range(1, results[-1] + 1))
-    if record.histogram[LOST]:
+    if stats.histogram[LOST]:
         results.append(LOST)
-    most = max(record.histogram.values())
+    most = max(stats.histogram.values())
     longest = max(min(width - len(f"lost  {most:,}"), _LONGEST_BAR), 1)
     lines = []
     for result in results:
-        games = record.histogram[result]
+        games = stats.histogram[result]
         bar = glyphs.bar * max(games * longest // most, 1) + " " if games else ""
         label = "lost" if result == LOST else f"{result:>4}"
         spans = [Span(f"{label} "), Span(bar, "bad" if result == LOST else "good")]

@@ -1,4 +1,4 @@
-"""One sitting: the keys that work in every mode, and the pages that they open."""
+"""One run of the full screen: the keys that work in every mode, and the pages that they open."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -24,16 +24,18 @@ _UNSHIFTED = {shifted: key for key, shifted in keys.SHIFTED.items()}
 
 
 class App:
-    """Starts with the game that the `command` line asks for, whose code may be given."""
+    """Starts with the kind of game that the command line asks for. Its code may be given."""
 
     def __init__(
         self, command: Kind, store: Store, code: str | None = None, seed: int | None = None
     ) -> None:
         self.page: Page | None = None
         """It covers the board, if there is one."""
+        self._page_key = ""
+        """The key that opened it."""
         self.quitting = False
         self.finished_daily: Game | None = None
-        """The latest that this sitting has shown."""
+        """The last finished daily game that was on the screen."""
         self._store = store
         self._dealer = Dealer(command, store, seed)
         self._reported = ""
@@ -61,11 +63,14 @@ class App:
             self.mode.begin_event()
         try:
             if page:
-                self._leave_page(page, event.lower() if isinstance(event, str) else "")
+                self._leave_page(event.lower() if isinstance(event, str) else "")
             elif event == "Q":
                 self.quitting = True
             elif isinstance(event, str):
-                self._press(_UNSHIFTED.get(event, event.lower()))
+                key = _UNSHIFTED.get(event, event.lower())
+                self.page, self._page_key = self._page_for(key), key
+                if not self.page:
+                    self._press(key)
             elif self.mode.verdict:
                 raise Refusal("This game is over.")
             elif isinstance(event, Click):
@@ -80,16 +85,26 @@ class App:
         self.mode.save()
         self._store.close()
 
-    def _leave_page(self, page: Page, key: str) -> None:
-        """Any key goes back. After a game, one that leads on from the result does that too."""
-        options = menu.options(self.mode.kind) if page.title == menu.TITLE else {}
+    def _page_for(self, key: str) -> Page | None:
+        """The page that `key` opens, if it opens one."""
+        match key:
+            case "?":
+                return help.page(self.mode.kind, self.mode.help)
+            case "m":
+                return menu.page(self.mode.kind, self._menu_footnote())
+            case "s":
+                return self._stats()
+        return self.mode.page_for(key)
+
+    def _leave_page(self, key: str) -> None:
+        """Any key goes back. After a game, the key of another page or of a new game also acts."""
+        options = menu.options(self.mode.kind) if self._page_key == "m" else {}
+        onward = {button.key for button in self.buttons()} - {self._page_key, "q"}
         if key in options:
             self.mode.begin_event()
             self.mode = self._dealer.switch(self.mode, options[key].kind)
-        elif self.mode.verdict and key in ("y", "m", "s", "v", "p"):
+        elif self.mode.verdict and key in onward:
             self.handle(key)
-            if self.page and self.page.title == page.title:
-                self.page = None
 
     def _press(self, key: str) -> None:
         mode = self.mode
@@ -99,20 +114,10 @@ class App:
             case "q":
                 question = "This game is not saved. Press q again to quit in the middle of it."
                 self.quitting = not self._would_lose_game() or mode.confirmed("q", question)
-            case "?":
-                self.page = help.page(mode.kind, mode.help)
-            case "m":
-                self.page = menu.page(mode.kind, self._menu_footnote())
-            case "s":
-                self.page = self._stats()
             case "k":
                 self._store.set_show_count(shown := not self._store.contents.show_count)
                 if not mode.verdict:
                     mode.say(f"The count of possible codes is {'shown' if shown else 'hidden'}.")
-            case "v" if isinstance(mode, Guessing):
-                self.page = mode.review()
-            case "p" if isinstance(mode, Guessing):
-                self.page = mode.share()
             case "y" if mode.verdict:
                 ordinary = mode.kind._replace(source="random")
                 again = ordinary if mode.kind.source == "daily" else mode.kind
@@ -150,13 +155,13 @@ class App:
 
     def _menu_footnote(self) -> str:
         if isinstance(self.mode, Guessing) and self.mode.game.begun and not self.mode.verdict:
-            return "The game that you are in is kept until you choose its kind again."
+            return "If you choose another game, this one waits for you to come back to it."
         return "Choosing another game ends this one." if self._would_lose_game() else ""
 
     def _stats(self) -> Page:
         self._store.refresh()
         playing = Series.of(self.mode.game) if isinstance(self.mode, Guessing) else None
         note = self._store.problem or (
-            "" if self._store.on_disk else f"{NOT_STORED} In this sitting:"
+            "" if self._store.on_disk else f"{NOT_STORED} Since you started:"
         )
-        return stats.page(self._store.contents.records(), playing, note)
+        return stats.page(self._store.contents.all_statistics(), playing, note)

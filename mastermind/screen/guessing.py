@@ -44,7 +44,7 @@ class Guessing(Mode):
         ("z", "bring back the row from before a hint, a copy or a clear"),
         ("o, a colour", "cross that colour out, or bring it back"),
         ("u", "give up and see the code"),
-        ("v", "after a game, review each guess"),
+        ("v, p", "after a game, review each guess; share a daily game's result"),
         ("mouse", "click or drag a colour or an old peg; click a key to press it"),
         ("right click", "hold a peg, or cross a colour out"),
     )
@@ -106,11 +106,11 @@ class Guessing(Mode):
 
     def _read_tally(self) -> str:
         series = Series.of(self.game)
-        record = self._store.contents.record(series)
-        if not record.played:
+        stats = self._store.contents.statistics(series)
+        if not stats.played:
             return ""
-        streak = f", streak {record.streak:,}" if record.streak > 1 else ""
-        return f"{'With hints:' if series.hinted else 'You'} {record}{streak}"
+        streak = f", streak {stats.streak:,}" if stats.streak > 1 else ""
+        return f"{'With hints:' if series.hinted else 'You'} {stats}{streak}"
 
     def step(self) -> None:
         self.pause = None
@@ -141,7 +141,15 @@ class Guessing(Mode):
         buttons = [Button("v", "review")] if self.game.turns else []
         return [*buttons, Button("p", "share")] if self.game.day else buttons
 
-    def review(self) -> Page:
+    def page_for(self, key: str) -> Page | None:
+        match key:
+            case "v":
+                return self._review()
+            case "p":
+                return self._share()
+        return None
+
+    def _review(self) -> Page:
         if not self.game.over:
             raise Refusal("The review comes when the game is over.")
         if not self.game.turns:
@@ -149,7 +157,7 @@ class Guessing(Mode):
         items = self._adviser.review(self.game) if self._adviser else None
         return review.page(self.game, self.verdict, items)
 
-    def share(self) -> Page:
+    def _share(self) -> Page:
         if not (self.game.day and self.game.over):
             raise Refusal("There is a result to share once you finish a daily game; m offers it.")
         return share.page(self.game)
@@ -176,7 +184,7 @@ class Guessing(Mode):
             case "t" | keys.TAB:
                 self._hint()
             case "o":
-                self.ask(_CROSS, "Type or click the colour to cross out, or to bring back.")
+                self.ask(key, "Type or click the colour to cross out, or to bring back.")
             case "u":
                 if self.confirmed("u", "Press u again to give up and see the code."):
                     self._play(self.game.after_giving_up())
@@ -292,7 +300,7 @@ class Guessing(Mode):
         self._play(game)
 
     def _play(self, game: Game) -> None:
-        """Make a move. It is saved before it is shown, so that no kill takes back a reply."""
+        """Make a move. It is saved first, so that killing the game cannot take back a guess."""
         self.game = game
         self.save()
         self.step()

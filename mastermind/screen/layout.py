@@ -1,7 +1,6 @@
 """Shares out the screen's rows and columns, the most needed parts first."""
 
-from typing import NamedTuple
-
+from goldchase.records import Record
 from mastermind.screen.mode import Board
 
 WIDEST = 78
@@ -18,7 +17,7 @@ def in_view(start: int, size: int, total: int, wanted: int | None) -> range:
     return range(start, min(start + size, total))
 
 
-class Heights(NamedTuple):
+class Heights(Record):
     """The rows that each part gets. `rules` and `margin` are each used twice."""
 
     title: int
@@ -34,17 +33,20 @@ class Heights(NamedTuple):
     """From one guess to the next."""
 
     @classmethod
-    def fit(cls, rows: int, guesses: int, note: int, buttons: int, palette: bool) -> "Heights":
-        """Fit a board of `guesses`, and so many lines of note and of buttons."""
+    def fit(cls, rows: int, board: Board, short_note: int, note: int, buttons: int) -> "Heights":
+        """Fit a board, and so many lines of the note at its shortest, the note and the buttons."""
+        guesses = board.kind.limit
         got = dict.fromkeys(cls._fields, 0) | {"pitch": 1}
         for part, wanted in (
             ("board", 1),
             ("buttons", 1),
+            ("note", max(short_note, 2)),
+            ("secret", bool(board.revealed)),
+            ("board", min(guesses, 3)),
             ("note", max(note, 2)),
             ("secret", 1),
-            ("board", min(guesses, 3)),
             ("status", 1),
-            ("palette", palette),
+            ("palette", board.palette),
             ("title", 1),
             ("rules", 1),
             ("board", min(guesses, 10)),
@@ -61,7 +63,7 @@ class Heights(NamedTuple):
         return cls(**got)
 
 
-class Columns(NamedTuple):
+class Columns(Record):
     """A row of the board, left to right: its number, the pegs, the reply, the count."""
 
     left: int

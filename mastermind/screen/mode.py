@@ -2,34 +2,36 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal
 
+from goldchase.records import Record
 from goldchase.terminal import keys
 from mastermind.game import Kind
+from mastermind.pages.page import Page
 from mastermind.rules import Turn
 
 Tone = Literal["plain", "good", "bad"]
 
 
-class Spot(NamedTuple):
+class Spot(Record):
     """A place on the board, or None beside the pegs of a row."""
 
     row: int
     place: int | None
 
 
-class Swatch(NamedTuple):
+class Swatch(Record):
     """A colour of the palette."""
 
     colour: str
 
 
-class Click(NamedTuple):
+class Click(Record):
     target: Spot | Swatch
     right: bool = False
 
 
-class Drag(NamedTuple):
+class Drag(Record):
     """It follows the `Click` on `start`. `end` is None off the board."""
 
     start: Spot | Swatch
@@ -39,14 +41,14 @@ class Drag(NamedTuple):
 Event = str | keys.Paste | Click | Drag
 
 
-class Button(NamedTuple):
+class Button(Record):
     """A key as the foot of the screen shows it. A click presses it."""
 
     key: str
     meaning: str
 
 
-class Board(NamedTuple):
+class Board(Record):
     """All that there is to draw of a mode, besides its note and its buttons."""
 
     kind: Kind
@@ -114,6 +116,10 @@ class Mode(ABC):
     def drag(self, drag: Drag) -> None:  # noqa: B027
         """Act on a drag, if that means more than the click with which it began."""
 
+    def page_for(self, key: str) -> Page | None:
+        """The page of this mode's own that `key` opens, if there is one. It may raise `Refusal`."""
+        return None
+
     def step(self) -> None:  # noqa: B027
         """Do what `pause` was set for."""
 
@@ -121,7 +127,7 @@ class Mode(ABC):
         """Put the game in the store, if it is one that is kept and has changed."""
 
     def begin_event(self) -> None:
-        """A question, like a note, lasts for one event."""
+        """Clear the note. A question that the last event asked can be answered only by this one."""
         self.answering, self._asked = self._asked, ""
         self.clear_note()
 

@@ -1,5 +1,6 @@
 """Draws a game at any size, and remembers what lies where for the mouse."""
 
+import re
 from collections.abc import Sequence
 
 from goldchase.terminal import keys, text
@@ -15,6 +16,7 @@ Target = str | Spot | Swatch
 """What a click can land on. A string is a key."""
 
 _SMALLEST = (4, 16)
+_SENTENCE_GAP = re.compile(r"(?<=[.!]) (?=[A-Z])")
 
 
 class Painter:
@@ -56,14 +58,15 @@ class Painter:
                 terminal.put(y, 0, line)
             return
         self._width = min(terminal.cols, WIDEST)
-        note = text.wrap(self._app.mode.note, self._width)
+        notes = self._notes()
         buttons = _in_lines(self._app.buttons(), self._width)
-        heights = Heights.fit(
-            terminal.rows, board.kind.limit, len(note), len(buttons), board.palette
-        )
+        heights = Heights.fit(terminal.rows, board, len(notes[-1]), len(notes[0]), len(buttons))
+        note = next((lines for lines in notes if len(lines) <= heights.note), notes[-1])
         shown = (heights.board + heights.pitch - 1) // heights.pitch
-        row = board.row if self._following else None
-        self._rows = in_view(self._rows.start, shown, board.kind.limit, row)
+        top, row = self._rows.start, None
+        if self._following:  # Empty rows must not push the played ones out of view.
+            top, row = min(top, len(board.turns) + bool(board.entry) - shown), board.row
+        self._rows = in_view(top, shown, board.kind.limit, row)
         self._columns = Columns.fit(terminal.cols, board, self._rows.stop)
         length = board.kind.rules.length
         place = min(board.cursor, length - 1)
@@ -87,13 +90,23 @@ class Painter:
                 part(y)
             y += height
 
+    def _notes(self) -> list[list[str]]:
+        """The lines of the note, and then of it with fewer and fewer sentences, for small screens.
+
+        Refusals and questions are never shortened.
+        """
+        mode = self._app.mode
+        sentences = [mode.note] if mode.tone == "bad" else _SENTENCE_GAP.split(mode.note)
+        counts = range(len(sentences), 0, -1)
+        return [text.wrap(" ".join(sentences[:count]), self._width) for count in counts]
+
     def _centre(self, y: int, words: str, style: int = 0) -> None:
         self._terminal.put(y, max(self._terminal.cols - len(words), 0) // 2, words, style)
 
     def _title(self, y: int) -> None:
         kind = self._board.kind
         short = f"{kind.rules}{', hard' * kind.hard}"
-        choices = [str(kind), short] if kind.source in ("daily", "friend") else [short]
+        choices = [str(kind), short] if kind.source != "random" else [short]
         self._pen.bar(y, "Mastermind", *choices, right=self._board.tally)
 
     def _peg(self, y: int, x: int, letter: str, wide: bool, cursor: bool = False) -> None:

@@ -46,6 +46,8 @@ class Pen:
         terminal, bar = self._terminal, self._terminal.style(reverse=True)
         terminal.put(y, 0, " " * terminal.cols, bar)
         x = terminal.put(y, 1, title and f"{title}  ", bar | terminal.style(bold=True))
+        if x + len(right) + 1 > terminal.cols:
+            right = ""
         room = terminal.cols - x - (len(right) + 2 if right else 0)
         terminal.put(y, x, next((words for words in choices if len(words) <= room), ""), bar)
         if right:

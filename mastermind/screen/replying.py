@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from goldchase.terminal import keys
 from mastermind.breaker import Breaker, read_reply
 from mastermind.game import LOST, Kind
-from mastermind.record import Record
 from mastermind.rules import score
 from mastermind.screen.mode import Board, Button, Click, Mode, Refusal, Spot, key_name, moved
+from mastermind.statistics import Statistics
 
 _REPLY_KEYS = frozenset("0123456789bw, ")
 _PACE = 0.4
@@ -58,7 +58,7 @@ class Replying(Mode):
             revealed=breaker.turns[-1].guess if breaker.won else self._code,
             typed=None if self._code or breaker.over else self._typed,
             suspects=[number - 1 for number in conflict.replies] if conflict else (),
-            tally=f"I {Record.of(self._results)}" if self._results else "",
+            tally=f"I {Statistics.of(self._results)}" if self._results else "",
         )
 
     def buttons(self) -> Sequence[Button]:

@@ -1,7 +1,6 @@
 """The row of pegs that the player is editing."""
 
 from collections.abc import Collection
-from copy import copy
 
 from goldchase.terminal import keys
 from goldchase.words import counted
@@ -25,8 +24,8 @@ class Row:
         """It may be one past the last place."""
 
     def copy(self) -> "Row":
-        row = copy(self)
-        row.pegs, row.holds = self.pegs.copy(), self.holds.copy()
+        row = Row(self.rules)
+        row.pegs, row.holds, row.cursor = self.pegs.copy(), self.holds.copy(), self.cursor
         return row
 
     def following(self) -> "Row":

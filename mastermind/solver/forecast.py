@@ -54,8 +54,8 @@ def _growth(sizes: Numbers) -> NDArray[np.float64]:
 
 def _quick_games(start: Position) -> Iterator[tuple[int, Numbers]]:
     """For each guess: the codes before it, and the sizes of the groups that it leaves unsolved."""
-    moves = {(): _move(start)}
-    random, opening = Random(0), moves[()][0]
+    moves = {start.turns: _move(start)}
+    random, opening = Random(0), moves[start.turns][0]
     sample = [start.rules.random_code(random) for _ in range(40 * _GAMES)]
     sample.sort(key=lambda code: score(opening, code))
     for code in sample[20::40]:  # So that each first reply is met about as often as it is given.

@@ -1,14 +1,14 @@
 """What Mastermind remembers from one sitting to the next."""
 
 from datetime import date
-from typing import NamedTuple
 
+from goldchase.records import Record
 from mastermind import daily
 from mastermind.game import Game, Kind
-from mastermind.record import Record
+from mastermind.statistics import Statistics
 
 
-class Notes(NamedTuple):
+class Notes(Record):
     """What the player has jotted down. `row` and `held` have a dot for each empty place."""
 
     row: str = ""
@@ -17,7 +17,7 @@ class Notes(NamedTuple):
     """The colours that are crossed out."""
 
 
-class Saved(NamedTuple):
+class Saved(Record):
     """A game, with all that it takes to carry on."""
 
     number: int
@@ -28,7 +28,7 @@ class Saved(NamedTuple):
     notes: Notes = Notes()
 
 
-class Series(NamedTuple):
+class Series(Record):
     """The games that share their statistics."""
 
     kind: Kind
@@ -40,7 +40,7 @@ class Series(NamedTuple):
         return cls(daily.KIND if game.day else game.kind, bool(game.hinted))
 
 
-class DailyResult(NamedTuple):
+class DailyResult(Record):
     result: int
     hinted: bool
 
@@ -71,15 +71,15 @@ class Contents:
         else:
             self.results.setdefault(Series.of(game), []).append(game.result)
 
-    def record(self, series: Series) -> Record:
+    def statistics(self, series: Series) -> Statistics:
         if series.kind != daily.KIND:
-            return Record.of(self.results.get(series, []))
+            return Statistics.of(self.results.get(series, []))
         results = {
             day: result for day, (result, hinted) in self.dailies.items() if hinted == series.hinted
         }
-        return Record.of_days(results, date.today())
+        return Statistics.of_days(results, date.today())
 
-    def records(self) -> dict[Series, Record]:
-        """The record of each series that has been played, the daily games first."""
+    def all_statistics(self) -> dict[Series, Statistics]:
+        """Those of each series that has been played, the daily games first."""
         every = [Series(daily.KIND, False), Series(daily.KIND, True), *sorted(self.results)]
-        return {series: record for series in every if (record := self.record(series)).played}
+        return {series: stats for series in every if (stats := self.statistics(series)).played}

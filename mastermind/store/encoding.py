@@ -36,7 +36,7 @@ def encode(contents: Contents) -> bytes:
                 "number": saved.number,
                 "game": _encode_game(saved.game),
                 "command": _encode_kind(saved.command),
-                "notes": saved.notes._asdict(),
+                "notes": dict(zip(Notes._fields, saved.notes, strict=True)),
             }
             for saved in contents.unfinished.values()
         ],
@@ -44,7 +44,10 @@ def encode(contents: Contents) -> bytes:
             {"kind": _encode_kind(kind), "hinted": hinted, "results": results}
             for (kind, hinted), results in contents.results.items()
         ],
-        "dailies": {day.isoformat(): each._asdict() for day, each in contents.dailies.items()},
+        "dailies": {
+            day.isoformat(): {"result": result, "hinted": hinted}
+            for day, (result, hinted) in contents.dailies.items()
+        },
         "last_daily": contents.last_daily and _encode_game(contents.last_daily),
     }
     return json.dumps(document).encode() + b"\n"
@@ -120,7 +123,7 @@ def _decode_kind(fields: Any) -> Kind:
     length, colours, limit = (_typed(fields[name], int) for name in ("length", "colours", "limit"))
     rules = Rules(length, colours, _typed(fields["repeats"], bool))
     _require(limit > 0 and fields["source"] in ("random", "daily", "friend"))
-    return Kind(rules, limit, _typed(fields["hard"], bool), fields["source"])
+    return Kind(rules, limit, hard=_typed(fields["hard"], bool), source=fields["source"])
 
 
 def _decode_game(fields: Any) -> Game:

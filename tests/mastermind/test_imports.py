@@ -10,5 +10,6 @@ def test_mastermind_borrows_only_the_terminal_and_what_commands_share():
         ("goldchase", "arguments"),
         ("goldchase", "command"),
         ("goldchase", "errors"),
+        ("goldchase", "records"),
         ("goldchase", "words"),
     }

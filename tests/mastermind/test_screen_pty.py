@@ -198,6 +198,32 @@ def test_a_small_screen_is_playable():
         game.expect("You won in 2")
 
 
+def test_on_a_small_screen_a_long_note_leaves_room_for_the_replies():
+    with play(rows=6, cols=20) as game:
+        game.send("aabc\rt")
+        game.expect("Hint: ADAE.")
+        game.expect("1 A A B C  1b,1w")
+        assert "It c" not in game.text
+        game.send("xaabc\r")
+        game.expect("repeat it.")
+
+
+def test_the_tally_never_covers_the_title():
+    with play(rows=14, cols=40) as game:
+        game.send("txface\r")
+        game.expect("You won in 1")
+        assert game.lines[0].split() == ["Mastermind", "4", "pegs,", "A", "to", "F"]
+
+
+def test_a_new_game_on_a_low_screen_shows_its_rows_from_the_first():
+    with play(rows=12, cols=40) as game:
+        game.send("aaaa\rbbbb\rcccc\rdddd\reeee\r")
+        game.expect("► 6")
+        game.send("mc0\r")
+        game.expect("► 2  D")
+        game.expect("1  A   A   B   C")
+
+
 def test_the_computer_breaks_a_given_code():
     with play("3 --solve --code DEF --colours 8 --no-repeats") as game:
         game.expect("I found DEF in 2 guesses")

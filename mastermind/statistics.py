@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import groupby
-from typing import NamedTuple
 
+from goldchase.records import Record
 from mastermind.game import LOST
 
 
-class Record(NamedTuple):
-    """The statistics of a series of games."""
+class Statistics(Record):
+    """They describe one series of games."""
 
     histogram: Counter[int]
     """How many games had each result."""
@@ -18,12 +18,12 @@ class Record(NamedTuple):
     best_streak: int
 
     @classmethod
-    def of(cls, results: Sequence[int]) -> "Record":
+    def of(cls, results: Sequence[int]) -> "Statistics":
         runs = [len(list(run)) if won else 0 for won, run in groupby(results, bool)] or [0]
         return cls(Counter(results), runs[-1], max(runs))
 
     @classmethod
-    def of_days(cls, results: Mapping[date, int], today: date) -> "Record":
+    def of_days(cls, results: Mapping[date, int], today: date) -> "Statistics":
         """A streak of daily games also ends at a day that was missed. Today is not missed yet."""
         days, series = sorted(results), []
         for day, following in zip(days, [*days[1:], today], strict=False):
