@@ -1,4 +1,4 @@
-"""Mastermind: starting, keys, hints, reviews, the store, `--solve`, lines, and the guesses needed."""
+"""Mastermind: starting, keys, hints, reviews, saving, `--solve`, lines, and guesses needed."""
 
 import multiprocessing
 import os

@@ -3,6 +3,7 @@
 import re
 
 from goldchase.words import counted
+from mastermind.game import Kind
 from mastermind.rules import Rules, Turn
 from mastermind.solver import Contradiction, Position
 
@@ -31,10 +32,8 @@ def read_reply(rules: Rules, text: str) -> tuple[int, int]:
 class Breaker:
     """The turns so far, any of which can be corrected, and what follows from them."""
 
-    def __init__(self, rules: Rules, limit: int, hard: bool = False) -> None:
-        self.rules = rules
-        self.limit = limit
-        self._hard = hard
+    def __init__(self, kind: Kind) -> None:
+        self.kind = kind
         self.turns: list[Turn] = []
         self._think()
 
@@ -43,24 +42,25 @@ class Breaker:
         guesses = [turn.guess for turn in self.turns] + ([self.guess] if self.guess else [])
         if not 0 <= index < len(guesses):
             raise ValueError(f"there is no guess {index + 1}")
-        turn = self.rules.as_turn(guesses[index], black, white)
-        self.turns[index : None if turn.won else index + 1] = [turn]
+        turn = self.kind.rules.as_turn(guesses[index], black, white)
+        later = [] if turn.won else self.turns[index + 1 :]
+        self.turns = [*self.turns[:index], turn, *later]
         self._think()
 
     def _think(self) -> None:
         self.guess = ""
         """The guess that awaits a reply; none during a conflict or after the end."""
         self.conflict: Contradiction | None = None
-        self.counts: list[int] = [self.rules.size]
+        self.counts: list[int] = [self.kind.rules.size]
         """How many codes are possible at the start, and after each turn."""
-        position = Position.of(self.rules, hard=self._hard)
+        position = Position.of(self.kind.rules, hard=self.kind.hard)
         for turn in self.turns:
             position = position.after(turn)
             self.counts.append(position.count)
         if not position.count:
             self.conflict = position.contradiction(self.turns)
-        elif not self.won and len(self.turns) < self.limit:
-            self.guess = position.best_guess(last=len(self.turns) + 1 == self.limit)
+        elif not self.won and len(self.turns) < self.kind.limit:
+            self.guess = position.best_guess(last=len(self.turns) + 1 == self.kind.limit)
 
     @property
     def won(self) -> bool:

@@ -86,24 +86,12 @@ def _play_by_lines(options: Options) -> None:
     sys.stdin = sys.stdin or io.StringIO()
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="ascii", errors="replace")
-    kind = options.kind
-    if kind.source == "player":
+    if options.kind.source == "player":
         from mastermind import plain_solve
 
-        plain_solve.solve(kind, options.code)
-        return
-    rules = kind.rules
-    game = plain.Mastermind(
-        rules.length,
-        kind.limit,
-        colours=rules.colours,
-        repeats=rules.repeats,
-        seed=options.seed,
-        hard=kind.hard,
-    )
-    if options.code:
-        game.code = options.code
-    plain.play(game)
+        plain_solve.solve(options.kind, options.code)
+    else:
+        plain.play(options.kind, options.code, options.seed)
 
 
 def _run(options: Options) -> int:

@@ -1,11 +1,12 @@
 """The state of a game that a person guesses. It knows nothing of screens or files."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
 from goldchase.records import Record
 from goldchase.words import counted
-from mastermind.rules import Rules, Turn, hard_mode_objection, score
+from mastermind.rules import Rules, Turn, broken_reply, score
 
 Source = Literal["random", "daily", "friend", "player"]
 """Where the code comes from. If it is the "player" who thinks of it, the computer guesses."""
@@ -31,7 +32,25 @@ class Kind(Record):
             "friend": f"{size}, set by a friend",
             "player": f"{self.rules}, the computer guesses",
         }[self.source]
-        return f"{name}, hard" if self.hard else name
+        return name + self._variants
+
+    @property
+    def short_name(self) -> str:
+        return f"{self.rules}{self._variants}"
+
+    @property
+    def _variants(self) -> str:
+        return ", hard" if self.hard else ""
+
+    def objection(self, guess: str, turns: Sequence[Turn]) -> str | None:
+        """Why `guess` is not allowed after `turns`; None if it is. Both front ends ask this."""
+        if self.hard and (number := broken_reply(guess, turns)):
+            turn = turns[number - 1]
+            return (
+                f"Hard mode: that breaks reply {number}. If it were the code, guess {number} "
+                f"would have got {score(turn.guess, guess).reply}, not {turn.reply}."
+            )
+        return None
 
 
 class Game(Record):
@@ -72,7 +91,7 @@ class Game(Record):
         guess = self.kind.rules.as_guess(guess)
         if self.over:
             raise ValueError("This game is over.")
-        if self.kind.hard and (objection := hard_mode_objection(guess, self.turns)):
+        if objection := self.kind.objection(guess, self.turns):
             raise ValueError(objection)
         return self._replace(turns=(*self.turns, score(guess, self.code)))
 

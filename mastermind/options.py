@@ -66,23 +66,28 @@ def parse(argv: Sequence[str]) -> Options:
 def _parser() -> "Parser":
     from goldchase.arguments import Parser, whole_number
 
-    parser, classic, positive = Parser(PROGRAM, _ABOUT, _EXAMPLES), Kind(), whole_number(1)
-    add, default = parser.add_argument, "(default %(default)s)"
-    add("length", metavar="LENGTH", nargs="?", type=positive, help=f"pegs {default}")
-    add("guesses", metavar="GUESSES", nargs="?", type=positive, help=f"guesses allowed {default}")
+    parser, classic = Parser(PROGRAM, _ABOUT, _EXAMPLES), Kind()
+    length, colours, guesses = classic.rules.length, classic.rules.colours, classic.limit
+    add, positive = parser.add_argument, whole_number(1)
+    add("length", metavar="LENGTH", nargs="?", type=positive, help=f"pegs (default {length})")
+    add(
+        "guesses",
+        metavar="GUESSES",
+        nargs="?",
+        type=positive,
+        help=f"guesses allowed (default {guesses})",
+    )
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--plain", action="store_true", help="play by lines (the default when piped)")
     mode("--curses", action="store_true", help="play on the full screen (the default otherwise)")
     add("--code", help="the first game's code")
     add("--seed", metavar="N", type=int, help="the same seed gives the same codes")
-    add("--colours", "--colors", metavar="N", type=int, help=f"2 to 10 {default}")
+    add("--colours", "--colors", metavar="N", type=int, help=f"2 to 10 (default {colours})")
     add("--no-repeats", action="store_true", help="the code uses no colour twice")
     add("--hard", action="store_true", help="every guess must fit the replies so far")
     job = parser.add_mutually_exclusive_group().add_argument
     job("--daily", action="store_true", help="play today's code, or see your result again")
     job("--solve", action="store_true", help="the computer breaks --code, or a code in your head")
     job("--stats", action="store_true", help="print your wins, streaks and histograms")
-    parser.set_defaults(
-        length=classic.rules.length, colours=classic.rules.colours, guesses=classic.limit
-    )
+    parser.set_defaults(length=length, colours=colours, guesses=guesses)
     return parser

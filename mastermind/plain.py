@@ -4,7 +4,8 @@ import re
 import sys
 from random import Random
 
-from mastermind.rules import Rules, Turn, hard_mode_objection, score
+from mastermind.game import Kind
+from mastermind.rules import Rules, Turn, score
 
 _CHUNK = 1 << 16
 
@@ -15,7 +16,7 @@ def say(line: str) -> None:
 
 
 class _Input:
-    """Stdin as a stream of characters. It never waits for one that it could do without."""
+    """Stdin as a stream of characters. It reads no further than it must to go on."""
 
     def __init__(self) -> None:
         self._held = ""
@@ -77,32 +78,38 @@ class Mastermind:
         if guessLimit < 1:
             raise ValueError(f"the guess limit must be 1 or more, not {guessLimit}")
         self.guessLimit = guessLimit
-        self._rules = Rules(codeLength, colours, repeats)
-        self._hard = hard
+        self._kind = Kind(Rules(codeLength, colours, repeats), hard=hard)
         self._random = Random(seed)
         self._input = _Input()
         self._code = ""
         self._code_played = False
 
+    @classmethod
+    def _of_kind(cls, kind: Kind, seed: int | None) -> "Mastermind":
+        game = cls(guessLimit=kind.limit, seed=seed)
+        game._kind = kind
+        return game
+
     @property
     def codeLength(self) -> int:
         """The number of letters in a code. Changing it discards the code."""
-        return self._rules.length
+        return self._kind.rules.length
 
     @codeLength.setter
     def codeLength(self, length: int) -> None:
-        self._rules = Rules(length, self._rules.colours, self._rules.repeats)
+        rules = self._kind.rules
+        self._kind = self._kind._replace(rules=Rules(length, rules.colours, rules.repeats))
         self._code = ""
 
     @property
     def code(self) -> str:
         """The secret. Each code serves for one game; the next draws another unless one is set."""
-        self._code = self._code or self._rules.random_code(self._random)
+        self._code = self._code or self._kind.rules.random_code(self._random)
         return self._code
 
     @code.setter
     def code(self, code: str) -> None:
-        self._code = self._rules.as_code(code)
+        self._code = self._kind.rules.as_code(code)
         self._code_played = False
 
     def playGame(self) -> bool:
@@ -111,11 +118,11 @@ class Mastermind:
             self._code = ""
         self._code_played = True
         say("Welcome to Mastermind! Please enter your first guess:")
-        binding: list[Turn] = []
+        turns: list[Turn] = []
         for number in range(1, self.guessLimit + 1):
-            turn = score(self._guess(binding), self.code)
-            if self._hard:
-                binding.append(turn)
+            turn = score(self._guess(turns), self.code)
+            if self._kind.hard:  # No other game looks back, so a long one takes no memory.
+                turns.append(turn)
             say(turn.reply)
             if turn.won:
                 say(f"You won in {number} guesses!")
@@ -125,15 +132,19 @@ class Mastermind:
         say(f"You lost! The password was: {self.code}")
         return False
 
-    def _guess(self, binding: list[Turn]) -> str:
-        """The next guess that fits these turns. Refusals go to stderr, outside the transcript."""
-        while objection := hard_mode_objection(guess := self._input.guess(self._rules), binding):
+    def _guess(self, turns: list[Turn]) -> str:
+        """The next guess that is allowed. Refusals go to stderr, outside the transcript."""
+        kind = self._kind
+        while objection := kind.objection(guess := self._input.guess(kind.rules), turns):
             print(objection, file=sys.stderr, flush=True)
         return guess
 
 
-def play(game: Mastermind) -> None:
-    """Play games until the player has had enough."""
+def play(kind: Kind, code: str | None = None, seed: int | None = None) -> None:
+    """Play games until the player has had enough. The first one's code may be given."""
+    game = Mastermind._of_kind(kind, seed)
+    if code:
+        game.code = code
     while True:
         game.playGame()
         say("Would you like to play again? (Y/N):")

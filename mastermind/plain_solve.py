@@ -13,11 +13,11 @@ _LONGEST_LINE = 200
 
 
 def solve(kind: Kind, code: str | None) -> None:
-    """Break `code`, or else one that the user scores. Raises EOFError if stdin ends first."""
+    """Break `code`, or else one in the user's head. Raises EOFError if stdin ends first."""
     if not code:
         say(f"Think of a code: {kind.rules}.")
         say("Answer each guess like 1b,2w. To correct answer 2, say, type 2: 1b,0w")
-    game = Breaker(kind.rules, kind.limit, kind.hard)
+    game = Breaker(kind)
     while not game.over:
         if code:
             turn = score(game.guess, code)
@@ -48,11 +48,11 @@ def _take_reply(game: Breaker) -> None:
         numbered = re.fullmatch(r"(\d{1,3}) *:(.*)", line)
         try:
             if numbered:
-                game.reply(int(numbered[1]) - 1, *read_reply(game.rules, numbered[2]))
+                game.reply(int(numbered[1]) - 1, *read_reply(game.kind.rules, numbered[2]))
             elif game.conflict:
                 raise ValueError("start with the number of the reply to correct, and a colon")
             else:
-                game.reply(len(game.turns), *read_reply(game.rules, line))
+                game.reply(len(game.turns), *read_reply(game.kind.rules, line))
             return
         except ValueError as error:
             say(f"Try again: {error}.")

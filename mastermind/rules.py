@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import starmap
 from random import Random
 from typing import Any, NamedTuple, Self
@@ -63,18 +63,6 @@ def broken_reply(guess: str, turns: Iterable[Turn]) -> int | None:
     return None
 
 
-def hard_mode_objection(guess: str, turns: Sequence[Turn]) -> str | None:
-    """Why hard mode does not take `guess` after `turns`; None if it does."""
-    number = broken_reply(guess, turns)
-    if number is None:
-        return None
-    turn = turns[number - 1]
-    return (
-        f"Hard mode: that breaks reply {number}. If it were the code, guess {number} "
-        f"would have got {score(turn.guess, guess).reply}, not {turn.reply}."
-    )
-
-
 class _Shape(NamedTuple):
     length: int
     colours: int
@@ -84,7 +72,7 @@ class _Shape(NamedTuple):
 class Rules(_Shape):
     """The shape of a code. Without `repeats` a code uses no colour twice, but a guess still may.
 
-    It is no dataclass, because importing those would delay the first frame by a quarter.
+    `_Shape` holds the fields, because a NamedTuple cannot have a `__new__` to check them.
     """
 
     def __new__(cls, length: int = 4, colours: int = 6, repeats: bool = True) -> Self:

@@ -16,12 +16,12 @@ NOT_STORED = "Games with --code or --seed are not stored."
 
 
 class Dealer:
-    """Deals for a sitting whose `command` line asked for this kind of game."""
+    """`command` is the kind of game that the command line asked for."""
 
     def __init__(self, command: Kind, store: Store, seed: int | None) -> None:
         self._command = command
         self._owner = command._replace(source="random") if command.source == "player" else command
-        """The command that will bring this sitting's games back. `--solve` brings none."""
+        """The command that is saved with each game, to bring it back. `--solve` never does that."""
         self._store = store
         self._random = Random(seed)
         self._computers_results: list[int] = []
@@ -32,7 +32,7 @@ class Dealer:
 
         def wanted(saved: Saved) -> bool:
             kind, day = saved.game.kind, saved.game.day
-            if day and day != date.today():  # Now that --daily has moved on, it is like any other.
+            if day and day != date.today():  # An earlier day's game counts as an ordinary one.
                 kind = kind._replace(source="random")
             return command in (saved.command, kind)
 
@@ -52,8 +52,8 @@ class Dealer:
     def switch(self, mode: Mode, kind: Kind) -> Mode:
         """Put the game of `mode` aside, and open one of this kind. It may raise `Refusal`."""
         game = mode.game if isinstance(mode, Guessing) else None
-        outdated = game and game.day not in (None, date.today())
-        if kind == mode.kind and not mode.verdict and not outdated:
+        old_daily = game and game.day not in (None, date.today())
+        if kind == mode.kind and not mode.verdict and not old_daily:
             raise Refusal("That is the game that you are in.")
         if kind.source == "daily" and kind != mode.kind and game and game.day and game.begun:
             raise Refusal("A daily game cannot be changed once it has begun.")

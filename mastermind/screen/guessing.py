@@ -127,7 +127,7 @@ class Guessing(Mode):
             entry=() if game.over else self._row.pegs,
             held=self._row.held,
             cursor=self._row.cursor,
-            row=max(len(game.turns) - game.over, 0),
+            row=max(len(game.turns) - 1, 0) if game.over else len(game.turns),
             over=game.over,
             revealed=game.code if game.over else "",
             palette=True,
@@ -279,12 +279,14 @@ class Guessing(Mode):
         self._replace_row(self._row.filled(guess))
         self.game = self.game.after_hint()
         self.save()
-        parts = [f"Hint: {guess}.", reason * self._store.contents.show_count]
+        parts = [f"Hint: {guess}."]
+        if self._store.contents.show_count:  # The reason would give a hidden count away.
+            parts.append(reason)
         if self._replaced and any(self._replaced[-1].pegs):
             parts.append("Press z to have your row back.")
         if len(self._row.held) < len(self._row.holds):
             parts.append("Held pegs return in the next row.")
-        self.say(" ".join(filter(None, parts)), "good")
+        self.say(" ".join(parts), "good")
 
     def _submit(self) -> None:
         guess, earlier = self._row.whole(), [turn.guess for turn in self.game.turns]
@@ -307,7 +309,7 @@ class Guessing(Mode):
         if game.over:
             self._end()
         else:
-            turn, last = game.turns[-1], " This is your last guess." * game.on_last_guess
+            turn, last = game.turns[-1], " This is your last guess." if game.on_last_guess else ""
             self.say(f"{turn.black} in the right place, {turn.white} in the wrong place.{last}")
 
     def _end(self) -> None:
@@ -321,7 +323,7 @@ class Guessing(Mode):
             self._finish(False, cause + code)
 
     def _what_next(self) -> str:
-        review = "Press v for a review. " * bool(self.game.turns)
+        review = "Press v for a review. " if self.game.turns else ""
         if self.game.day:
             return f"{review}Press p to share your result. The next daily game comes at midnight."
         return review + super()._what_next()

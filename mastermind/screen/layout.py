@@ -18,7 +18,7 @@ def in_view(start: int, size: int, total: int, wanted: int | None) -> range:
 
 
 class Heights(Record):
-    """The rows that each part gets. `rules` and `margin` are each used twice."""
+    """The rows that each part gets. There are two margins, and a rule on each side of the board."""
 
     title: int
     margin: int
@@ -30,7 +30,7 @@ class Heights(Record):
     note: int
     buttons: int
     pitch: int
-    """From one guess to the next."""
+    """The rows from one guess to the next: 2 if there is room for a gap."""
 
     @classmethod
     def fit(cls, rows: int, board: Board, short_note: int, note: int, buttons: int) -> "Heights":
@@ -79,15 +79,19 @@ class Columns(Record):
     def fit(cls, cols: int, board: Board, last_row: int) -> "Columns":
         rules = board.kind.rules
         length, digits = rules.length, max(len(str(last_row)), 2)
-        room = cols - (digits + 2) - (2 * len(str(length)) + 3) - 1
+        reply = len(f" {length}b,{length}w")
+        room = cols - (digits + 2) - reply
+        # Pegs are narrow only to save scrolling, or where there is little room in any case.
         wide = 4 * length <= room or 2 * length > room >= 40
         pitch = 4 if wide else 2
         pegs = min(max(room // pitch, 1), length)
         room -= pegs * pitch
         reply_pegs = length <= MOST_REPLY_PEGS and length + 2 <= room
-        room -= reply_pegs * (length + 2)
+        if reply_pegs:
+            room -= length + 2
         counts = len(f"  {rules.size:,} left") if rules.solvable else 0
-        counts *= counts <= room
+        if counts > room:
+            counts = 0
         room = max(room - counts, 0)
         return cls(room // 2, digits, wide, pegs, reply_pegs, counts, cols - room)
 

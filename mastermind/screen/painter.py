@@ -105,8 +105,7 @@ class Painter:
 
     def _title(self, y: int) -> None:
         kind = self._board.kind
-        short = f"{kind.rules}{', hard' * kind.hard}"
-        choices = [str(kind), short] if kind.source != "random" else [short]
+        choices = [kind.short_name] if kind.source == "random" else [str(kind), kind.short_name]
         self._pen.bar(y, "Mastermind", *choices, right=self._board.tally)
 
     def _peg(self, y: int, x: int, letter: str, wide: bool, cursor: bool = False) -> None:
@@ -138,7 +137,7 @@ class Painter:
         places, length = self._places, self._board.kind.rules.length
         below = self._board.kind.limit - self._rows.stop
         pegs = f"pegs {places.start + 1:,}-{places.stop:,} of {length:,}"
-        self._rule(y, [pegs * (len(places) < length), f"{below:,} below" if below else ""])
+        self._rule(y, [pegs if len(places) < length else "", f"{below:,} below" if below else ""])
 
     def _guesses(self, top: int, pitch: int) -> None:
         terminal, board, columns = self._terminal, self._board, self._columns

@@ -11,6 +11,7 @@ from mastermind.statistics import Statistics
 
 _REPLY_KEYS = frozenset("0123456789bw, ")
 _PACE = 0.4
+"""The seconds between the computer's guesses, when it replies to them itself."""
 
 _BUTTONS = (
     Button(keys.ENTER, "reply"),
@@ -41,7 +42,7 @@ class Replying(Mode):
         self._start(code or "")
 
     def _start(self, code: str) -> None:
-        self._breaker = Breaker(self.kind.rules, self.kind.limit, self.kind.hard)
+        self._breaker = Breaker(self.kind)
         self._code = code
         self._show()
 
@@ -70,7 +71,7 @@ class Replying(Mode):
         self._show()
 
     def _show(self) -> None:
-        """Catch up with the breaker."""
+        """Move on to the row that needs a reply, and say what is wanted, or how the game ended."""
         breaker, conflict = self._breaker, self._breaker.conflict
         self._row: int = conflict.replies[-1] - 1 if conflict else len(breaker.turns) - breaker.over
         """The row whose reply is being typed."""
@@ -118,9 +119,13 @@ class Replying(Mode):
         if isinstance(click.target, Spot):
             self._choose(click.target.row)
 
-    def _reply(self) -> str:
+    def _refuse_if_watching(self) -> None:
         if self._code:
             raise Refusal("I have been given the code, so the replies come by themselves.")
+
+    def _reply(self) -> str:
+        """What has been typed of the reply."""
+        self._refuse_if_watching()
         return self._typed
 
     def _set_reply(self, text: str) -> None:
@@ -136,7 +141,7 @@ class Replying(Mode):
         self.say(f"{conflict}{subject}: type the pegs, then Enter.")
 
     def _choose(self, row: int) -> None:
-        self._reply()
+        self._refuse_if_watching()
         if not 0 <= row < len(self._breaker.turns) + bool(self._breaker.guess):
             raise Refusal(f"There is no {'earlier' if row < 0 else 'later'} guess to reply to.")
         self._row = row

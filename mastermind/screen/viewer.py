@@ -72,7 +72,8 @@ class Viewer:
         steps |= {keys.HOME: -len(self._lines), keys.END: len(self._lines)}
         if event in steps and self._options:
             self._chosen = min(max(self._chosen + steps[event], 0), len(self._options) - 1)
-            self._top *= bool(self._chosen)  # The first option brings its heading into view.
+            if self._chosen == 0:  # The first option brings its heading into view.
+                self._top = 0
         elif event in steps:
             self._top += steps[event]
         elif event == keys.ENTER and self._options:

@@ -20,7 +20,8 @@ FOLDER = Path(__file__).with_name("books")
 
 
 def name(rules: Rules, hard: bool) -> str:
-    return f"{rules.length}x{rules.colours}{'' if rules.repeats else '-no-repeats'}{'-hard' * hard}"
+    size = f"{rules.length}x{rules.colours}"
+    return size + ("" if rules.repeats else "-no-repeats") + ("-hard" if hard else "")
 
 
 def as_text(tree: Book) -> str:

@@ -53,7 +53,7 @@ def _rank(rules: Rules, guesses: Codes, sample: Codes, scale: float) -> Numbers:
     totals = []
     for left in range(0, guesses.shape[1], _BATCH):
         sizes = group_sizes(rules, replies(rules, guesses[:, left : left + _BATCH], sample))
-        if scale > 1:  # Being in the sample is luck, not merit.
+        if scale > 1:  # A guess gets no credit for winning just because it is in the sample.
             sizes[0] += sizes[-1]
         totals.append(total(costs, sizes))
     return np.argsort(np.concatenate(totals), kind="stable")

@@ -16,9 +16,9 @@ class Recipe(NamedTuple):
 
     rules: Rules
     widths: Sequence[int] = (EVERY_GUESS,)
-    """Of the search after every first guess."""
+    """The widths at which to search after each first guess."""
     final_widths: Sequence[int] = ()
-    """Of a second search, after the best first guess."""
+    """The widths of a second search, which only the best first guess gets."""
     hard: bool = False
     only_opening: str = ""
     """If this is given, the book covers no other first guess, and a tournament writes it."""
@@ -40,7 +40,7 @@ RECIPES = [
 ]
 
 _WORTH_STORING = 13
-"""A hint searches smaller groups than this by itself, unless the book is stored in full."""
+"""Only the best first guess has smaller groups than this stored. Hints search for the rest."""
 
 
 def search_after(start: Position, opening: str, widths: Sequence[int]) -> tuple[int, str, str]:

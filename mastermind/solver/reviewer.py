@@ -21,7 +21,7 @@ from mastermind.solver.position import Choice, Position, usual_effort
 
 _BUDGET = 20
 """The effort that the review of a large game may take, in the units of `Position.think`."""
-_SHARE = 0.65
+_SHARE = 0.5
 """The most of it that goes on the solver's guesses in the positions that were played."""
 _MOST_TO_PLAY_OUT = 100
 """In a large game, the budget would not last for more codes than this."""

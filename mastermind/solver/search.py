@@ -76,12 +76,14 @@ class Search:
         self._rules = rules
         self._hard = hard
         self._guesses = guesses
-        self._complete = hard or guesses is every_code(rules)  # Else a twin may be missing.
+        self._complete = hard or guesses is every_code(rules)
+        """Whether every guess is there, so that one of each symmetric pair can be left out."""
         self._played = played
         self._work = work
         self._table = np.ascontiguousarray(replies(rules, guesses, codes))
         self._win = winning_byte(rules)
         self._as_guess: list[int] = self._table.argmax(axis=1).tolist()
+        """Where each code stands among the guesses: the one that wins against it."""
         self._estimates = estimate.group_costs(rules, len(self._table))
         self._reply_bits = reply_bits(rules, self._table)
         self._least: list[int] = _least_costs(self._win, len(self._table)).tolist()
@@ -146,6 +148,7 @@ class Search:
         floors[sizes[:-1].max(axis=0) == len(group)] = _UNKNOWN  # Such a guess teaches nothing.
         if self._hard:
             floors[sizes[-1] == 0] = _UNKNOWN
+        # Of two guesses with equal estimates, the one that could win comes first.
         estimates = 2 * estimate.total(self._estimates, sizes) - sizes[-1]
         return _Outlook(floors, estimates)
 

@@ -68,7 +68,7 @@ def _swapped(size: int, one: int, other: int) -> list[int]:
 
 
 def distinct(rules: Rules, played: tuple[str, ...], guesses: Codes, chosen: Numbers) -> Numbers:
-    """Drop from `chosen` the guesses that, after `played`, are an earlier guess in disguise."""
+    """Drop from `chosen` the guesses that, after `played`, are symmetric to an earlier one."""
     weights = rules.colours ** np.arange(rules.length, dtype=np.int64)[::-1]
     for places, colours in _keeping(rules, played):
         letters = guesses[: rules.length].take(chosen, axis=1)

@@ -53,7 +53,8 @@ def _winner(position: Position) -> str:
     rules, guesses = position.rules, _distinct_guesses(position)
     sizes = group_sizes(rules, replies(rules, guesses, position.codes))
     estimates = estimate.total(estimate.group_costs(rules, position.count), sizes)
-    _, ranking = np.unique(estimates, return_index=True)  # Equal estimates mean twins.
+    # Guesses with the same estimate nearly always split the codes alike, so one of them will do.
+    _, ranking = np.unique(estimates, return_index=True)
     entrants = [decode(rules, guesses, index) for index in ranking]
     for heat in _HEATS:
         costs = {

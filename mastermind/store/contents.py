@@ -1,4 +1,4 @@
-"""What Mastermind remembers from one sitting to the next."""
+"""What Mastermind remembers from one run to the next."""
 
 from datetime import date
 
@@ -21,7 +21,7 @@ class Saved(Record):
     """A game, with all that it takes to carry on."""
 
     number: int
-    """Tells it from the other games, and is also the number of its lock."""
+    """No other game has this number. It is also the number of its lock."""
     game: Game
     command: Kind
     """What the command line asked for. The player may have chosen another kind since."""
@@ -50,7 +50,7 @@ class Contents:
         self.unfinished: dict[int, Saved] = {}
         """By number, with the one that was played last at the end."""
         self.results: dict[Series, list[int]] = {}
-        """Of the games that are not daily ones, oldest first."""
+        """The results in each series, oldest first. Those of daily games are in `dailies`."""
         self.dailies: dict[date, DailyResult] = {}
         self.last_daily: Game | None = None
         """Kept whole, so that its result and review can be seen again on its day."""

@@ -5,7 +5,6 @@ The system frees a process's locks however it ends, so a killed game leaves none
 
 import os
 import sys
-from contextlib import suppress
 
 if sys.platform == "win32":
     import msvcrt
@@ -16,6 +15,9 @@ if sys.platform == "win32":
         os.lseek(fd, number, os.SEEK_SET)
         msvcrt.locking(fd, msvcrt.LK_NBLCK if locked else msvcrt.LK_UNLCK, 1)
 
+    def _is_at(fd: int, path: str) -> bool:
+        return True  # Windows neither deletes nor moves a file that is open.
+
 else:
     import fcntl
 
@@ -23,6 +25,9 @@ else:
 
     def _set(fd: int, number: int, locked: bool) -> None:
         fcntl.lockf(fd, fcntl.LOCK_EX | fcntl.LOCK_NB if locked else fcntl.LOCK_UN, 1, number)
+
+    def _is_at(fd: int, path: str) -> bool:
+        return os.path.exists(path) and os.path.samestat(os.fstat(fd), os.stat(path))
 
 
 class Locks:
@@ -48,9 +53,8 @@ class Locks:
 
     def _open(self) -> int:
         """If the user has deleted or moved the file, the locks pass to a new one in its place."""
-        with suppress(FileNotFoundError):
-            if self._fd is not None and os.path.samestat(os.fstat(self._fd), os.stat(self._path)):
-                return self._fd
+        if self._fd is not None and _is_at(self._fd, self._path):
+            return self._fd
         held = self.held
         self.close()
         os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)

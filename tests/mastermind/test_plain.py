@@ -11,6 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mastermind import Mastermind, plain
+from mastermind.game import Kind
+from mastermind.rules import Rules
 from tests.mastermind.command import ROOT, run, start
 
 WELCOME = "Welcome to Mastermind! Please enter your first guess:\n"
@@ -66,7 +68,7 @@ def test_a_win_on_the_last_guess_is_a_win_and_never_singular():
 )
 def test_yes_is_one_answer(answer, first_guess):
     with mock.patch("mastermind.plain.score", wraps=plain.score) as scored:
-        out = printed(lambda: plain.play(game_of("B", 1)), f"B cab {answer}A n")
+        out = printed(lambda: plain.play(Kind(Rules(1), 1), "B"), f"B cab {answer}A n")
     assert out.count(WELCOME) == out.count(AGAIN) == 2
     assert [call.args[0] for call in scored.call_args_list] == ["B", first_guess]
 
@@ -99,6 +101,12 @@ def test_the_class():
     for arguments in [(0, 1), (1, 0)]:
         with pytest.raises(ValueError, match="1 or more"):
             Mastermind(*arguments)
+
+
+def test_the_class_takes_hard_mode(capsys):
+    game = game_of("AB", 2, hard=True)
+    assert "You won in 2" in printed(game.playGame, "CC CA AB")
+    assert "breaks reply 1" in capsys.readouterr().err
 
 
 def test_a_long_code():

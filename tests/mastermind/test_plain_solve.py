@@ -3,6 +3,7 @@
 import pytest
 
 from mastermind.breaker import Breaker, read_reply
+from mastermind.game import Kind
 from mastermind.rules import Rules, score
 from tests.mastermind.command import run, start
 
@@ -70,14 +71,14 @@ def test_a_conflict_is_named_and_corrected():
 
 
 def test_a_correction_to_a_win_drops_the_later_turns():
-    game = Breaker(Rules(), 10)
+    game = Breaker(Kind())
     for index, black in [(0, 1), (1, 1), (0, 4)]:
         game.reply(index, black, 0)
     assert (game.over, game.verdict) == (True, "I found AABC in 1 guess.")
 
 
 def test_a_conflict_on_the_last_guess_can_still_be_corrected():
-    game = Breaker(Rules(1, 2), 2)
+    game = Breaker(Kind(Rules(1, 2), 2))
     game.reply(0, 0, 0)
     game.reply(1, 0, 0)
     assert (game.over, game.conflict.replies) == (False, [1, 2])

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mastermind.rules import Rules, counted, score
+from goldchase.words import counted
+from mastermind.rules import Rules, score
 from mastermind.solver.codes import decode, encode, every_code, replies, reply_byte
 from tests.mastermind.brute_force import all_codes, reply
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from mastermind import store
-from mastermind.game import Kind
+from mastermind.game import Game, Kind
 from mastermind.rules import Rules
 from mastermind.screen.app import App
 from mastermind.store import encoding, file
@@ -164,6 +164,13 @@ def test_the_sample_of_version_1_opens_whole(sit, today):
     assert "Daily game\nWon 2 of 2 (100%). Average 3.00 guesses. Streak 2, best 2." in text
     assert "10 guesses, hard\nWon 3 of 4 (75%). Average 4.67 guesses. Streak 1, best 2." in text
     assert sit("", Kind(source="daily")).finished_daily.day == date(2027, 1, 2)
+
+
+def test_the_format_has_every_field_of_a_game():
+    """A new field needs a new version of the format. Without one it would be dropped unnoticed."""
+    game = json.loads(SAMPLE.read_bytes())["last_daily"]
+    assert {*game["kind"], "rules"} == {*Kind._fields, *Rules._fields}
+    assert {*game, "turns"} == {*Game._fields, "guesses"}
 
 
 def test_what_is_read_is_written_again():
