@@ -170,8 +170,11 @@ class Sandbox:
         return options + [word for path in frozen for word in ("--remount-ro", str(path))]
 
     def _shows(self, path: Path) -> bool:
-        within = path.is_relative_to
-        return any(map(within, SYSTEM)) and not any(map(within, self._hidden))
+        return _lies_in(path, SYSTEM) and not _lies_in(path, self._hidden)
+
+
+def _lies_in(path: Path, folders: Iterable[Path]) -> bool:
+    return not {path, *path.parents}.isdisjoint(folders)
 
 
 def destroy_spare() -> None:
@@ -209,7 +212,7 @@ def _installation(program: Path) -> list[Path]:
     """What a program needs of its own, if it lies outside the system's folders, as in /opt."""
     needed = []
     for path in {program, program.resolve()}:
-        if any(map(path.is_relative_to, SYSTEM)):
+        if _lies_in(path, SYSTEM):
             continue
         top = path.parent.parent
         if path.parent.name == "bin" and any((top / "lib" / kind).is_dir() for kind in COMPILERS):

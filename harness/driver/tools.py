@@ -85,8 +85,8 @@ def _remove_traps(folder: Path) -> None:
     """Remove FIFOs, and links that lead out of the folder, since the harness will read in it."""
     top = folder.resolve()
     for parent, folders, files in os.walk(top):
-        for path in (Path(parent, name) for name in [*folders, *files]):
-            mode = path.lstat().st_mode
+        for path in (os.path.join(parent, name) for name in [*folders, *files]):
+            mode = os.lstat(path).st_mode
             leads_out = stat.S_ISLNK(mode) and not Path(os.path.realpath(path)).is_relative_to(top)
             if leads_out or stat.S_ISFIFO(mode):
-                path.unlink()
+                os.unlink(path)
