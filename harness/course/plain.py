@@ -88,7 +88,9 @@ def out_of_sections(
 ) -> tuple[list[Student], list[str]]:
     """The students in these folders, and the files in sections that belong to no student."""
     known = {name.casefold() for name in roster}
+    contents = [students(folder.files) for folder in folders]
     all_named_so = len(folders) > 1 and all(SECTION.fullmatch(folder.name) for folder in folders)
+    all_are_sections = all_named_so and any(contents)
 
     def is_section(folder: Student, members: list[Student]) -> bool:
         if folder.id.casefold() in known or holds_a_download(folder.files):
@@ -96,11 +98,10 @@ def out_of_sections(
         people = [member for member in members if owner(member.name)]
         in_gradebook = [member for member in people if member.id.casefold() in known]
         is_named_so = bool(people and SECTION.fullmatch(folder.name))
-        return all_named_so or is_named_so or 2 * len(in_gradebook) >= max(1, len(people))
+        return all_are_sections or is_named_so or 2 * len(in_gradebook) >= max(1, len(people))
 
     found, strays = [], []
-    for folder in folders:
-        members = students(folder.files)
+    for folder, members in zip(folders, contents, strict=True):
         if is_section(folder, members):
             found += members
             strays += [f"{folder.name}/{name}" for name in unclaimed(folder.files, members)]
@@ -138,5 +139,6 @@ def refuse_several(names: Iterable[str]) -> None:
 
 
 def some(names: Sequence[str]) -> str:
+    """The first few, for a message."""
     more = f" and {len(names) - 3} more" if len(names) > 3 else ""
     return ", ".join(names[:3]) + more

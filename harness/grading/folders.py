@@ -22,13 +22,13 @@ PROJECT_WORD = re.compile(
 )
 COPY_WORD = re.compile(r"copy|backup|conflict(ed)?|old|bak|orig(inal)?|te?mp")
 # A course's number, and the number that a browser gives to a second download.
-NOBODYS = re.compile(r"(?i)cs(ci)?[\W_]*\d{3}(?!\d)|\(\d+\)|^submission$")
+NOT_A_NAME = re.compile(r"(?i)cs(ci)?[\W_]*\d{3}(?!\d)|\(\d+\)|^submission$")
 CROWD = 5  # This many games are a class, even beside a Makefile that builds a game of its own.
 
 
 def owner(name: str) -> tuple[str, ...]:
     """The words of a name that could be a student's: ("ada",) for Ada_hw2, and none for src."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", NOBODYS.sub(" ", name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", NOT_A_NAME.sub(" ", name))
     words = re.findall(r"gold[\W_](?:chase|rush)|[^\W\d_]+|\d+", spaced.casefold())
     if any(map(COPY_WORD.fullmatch, words)):
         return ()
@@ -52,11 +52,13 @@ def rival_files(sources: Sources) -> list[PurePosixPath]:
     mains = sources.mains()
     beside = {main.stem: main for main in mains if main.parent == mains[0].parent}
     rivals = one_for_each_owner(beside)
-    if mains and len(rivals) < CROWD:
-        points, is_in_makefile, *_ = sources.merit(mains[0])
-        equals = [name for name, main in beside.items() if sources.merit(main)[0] == points]
-        rivals = [] if is_in_makefile else one_for_each_owner(equals)
-    return [beside[name] for name in rivals] if len(rivals) > 1 else []
+    if len(rivals) < 2:
+        return []
+    best, is_in_makefile, *_ = sources.merit(mains[0])
+    equals = sum(sources.merit(beside[name])[0] == best for name in rivals)
+    # One student's game may have an experiment beside it, which is plainly less of a game.
+    is_a_class = not is_in_makefile and (equals > 1 or (equals == 1 and len(rivals) > 2))
+    return [beside[name] for name in rivals] if is_a_class or len(rivals) >= CROWD else []
 
 
 def games_within(folder: Path) -> list[Path]:

@@ -105,6 +105,11 @@ def test_a_student_may_have_several_programs(unpack, folders, roster):
     assert unpack(files, roster)[0] == {"ada": games, "bob": {"game.cpp": GAME}}
 
 
+def test_folders_named_like_sections_that_hold_only_games_are_students(unpack):
+    work, unplaced = unpack({"lab1/game.cpp": GAME, "friday/game.cpp": GAME})
+    assert (list(work), unplaced) == (["friday", "lab1"], [])
+
+
 def test_loose_files_in_a_section_are_nobodys(unpack):
     files = dict.fromkeys(["sec1/ada.cpp", "sec1/bob.cpp", "sec2/cy/game.cpp"], GAME)
     assert unpack(files) == ({"cy": {"game.cpp": GAME}}, ["sec1/ada.cpp", "sec1/bob.cpp"])
