@@ -54,7 +54,7 @@ def find_rubric() -> Path | None:
     for path in sorted(Path().glob(f"*/{rubric.NAME}")):
         if path.with_name(HANDOUT).exists() and path.read_bytes() != _new_rubric():
             raise Refusal(
-                f"there is no {rubric.NAME} here, but you have edited {path}; "
+                f"there is no {rubric.NAME} here, but there is {path}; "
                 f"add --rubric {shlex.quote(str(path))}, or run `init .` for the default one"
             )
     return None
