@@ -11,15 +11,15 @@ from harness import MINE, Game, Settings, Table
 from harness.cpp import KIT
 from harness.driver import objects
 from harness.spec.protocol import Object
+from tests.harness.cpp.support import COURSE, write
 from tests.harness.cpp.support import game as small_game
-from tests.harness.cpp.support import write
 from tests.harness.support import grade, having, run, troubles
 
 REFERENCE = Path(__file__).parent / "reference"
 
 
 def test_a_batch_goes_on_past_bad_submissions(toolchain, tmp_path):
-    write(tmp_path, {"ada/game.cpp": small_game()})
+    write(tmp_path / "ada", COURSE | {"game.cpp": small_game()})
     write(
         tmp_path,
         {"bob/README": "soon", "di.zip": "PK", "cy/a.cpp": "int main() { *(volatile int*)0 = 0; }"},

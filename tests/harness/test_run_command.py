@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,9 +12,10 @@ import pytest
 
 from harness import Game
 from harness.checks.registry import CHECKS
+from harness.cpp import submission
 from harness.report import terminal
 from tests.harness.cpp.support import write
-from tests.harness.support import BUNDLED, HARNESS, grade, having, run
+from tests.harness.support import BUNDLED, HARNESS, grade, having, run, with_traits
 
 ROOT = Path(__file__).parent.parent.parent
 
@@ -72,10 +72,9 @@ def test_the_steal_check_fails_a_game_that_ignores_the_option():
     assert having(grade(game, "steal"), "fail") == {"steal"}
 
 
-def test_a_failed_walk_is_cut_short_and_its_command_repeats_it(toolchain, tmp_path):
-    shutil.copytree(ROOT / "tests" / "harness" / "reference", tmp_path / "ada")
-    with (tmp_path / "ada" / "traits.cpp").open("a") as file:
-        file.write('static int chosen = setenv("TRAITS", "wraps", 1);')
+def test_a_failed_walk_is_cut_short_and_its_command_repeats_it(reference, tmp_path, monkeypatch):
+    (tmp_path / "ada").mkdir()
+    monkeypatch.setattr(submission, "prepare", lambda *_: with_traits(reference, "wraps"))
     done, checks = results(tmp_path, "--source", "ada", "--checks", "random-walk")
     walk = checks["random-walk"]
     assert done.returncode == 1 and walk["repeat"] in done.stdout

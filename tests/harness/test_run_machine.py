@@ -26,8 +26,8 @@ from harness.driver.machine import Shortage
 from harness.grading import batch, scheduler
 from harness.grading.plan import Plan
 from harness.spec.protocol import Object
+from tests.harness.cpp.support import COURSE, write
 from tests.harness.cpp.support import game as small_game
-from tests.harness.cpp.support import write
 from tests.harness.support import BUNDLED, HARNESS, grade, having, marked, run, troubles
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/shm and /proc")
@@ -136,7 +136,7 @@ def big_queues(toolchain, tmp_path_factory):
     syscall(SYS_nanosleep, &hold, nullptr)"""
     headers = "#include <mqueue.h>\n#include <sys/syscall.h>\n"
     folder = tmp_path_factory.mktemp("queues")
-    write(folder / "source", {"game.cpp": headers + small_game(then=opening)})
+    write(folder / "source", COURSE | {"game.cpp": headers + small_game(then=opening)})
     game = submission.prepare(str(folder / "source"), toolchain, folder / "build", Settings())
     assert not game.build_failure, game.build_failure
     return game

@@ -49,7 +49,6 @@ CARELESS = r"""
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include "Map.h"
 
 #if __has_include(CLASSMATE)
 #error The compiler can see the grader's files.
@@ -105,16 +104,18 @@ def test_a_careless_submission_harms_and_sees_nothing(toolchain, top, segment, u
             (top / name).parent.mkdir(parents=True, exist_ok=True)
             (top / name).write_text(text)
         (top / "grades.json").touch()
-        command = [sys.executable, "-m", "harness"]
+        command, environment = [sys.executable, "-m", "harness"], {"GRADER_TOKEN": "hush"}
         if user == "nobody":
             shutil.copytree(Path(harness.__file__).parent, top / "harness")
+            shutil.copytree(os.environ["XDG_CACHE_HOME"], top / "cache")
             subprocess.run(["chown", "-R", str(NOBODY.uid), top], check=True)
             command = [sys.executable, "-c", AS_NOBODY]
+            environment["XDG_CACHE_HOME"] = str(top / "cache")
         arguments = "--source class/ada --load course.py --checks start --json grades.json"
         done = subprocess.run(
             [*command, *arguments.split()],
             cwd=top,
-            env=os.environ | {"GRADER_TOKEN": "hush"},
+            env=os.environ | environment,
             capture_output=True,
             text=True,
         )
