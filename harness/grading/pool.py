@@ -151,7 +151,6 @@ def _work(pipe: Connection, harness: int) -> NoReturn:
         os.setsid()
         os.umask(0o022)  # A game that runs as another user must be able to read what is built.
         stop_on_signals()
-        _stop_preempting()
         when_orphaned(signal.SIGTERM)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         with adopting_orphans():
@@ -168,16 +167,6 @@ def _work(pipe: Connection, harness: int) -> NoReturn:
         traceback.print_exc()
     finally:
         os._exit(0)
-
-
-def _stop_preempting() -> None:
-    """Have this process and its children, when they are woken, let the running one finish first.
-
-    A worker and its games wake each other for every key, so this saves many switches between them.
-    """
-    if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
-        with suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _attempt(call: Callable[[], object], seconds: float | None) -> object:
