@@ -33,14 +33,14 @@ class Heights(Record):
     """The rows from one guess to the next: 2 if there is room for a gap."""
 
     @classmethod
-    def fit(cls, rows: int, board: Board, short_note: int, note: int, buttons: int) -> "Heights":
-        """Fit a board, and so many lines of the note at its shortest, the note and the buttons."""
+    def fit(cls, rows: int, board: Board, urgent: int, note: int, buttons: int) -> "Heights":
+        """Fit a board, and so many lines of note and buttons. `urgent` lines of note come first."""
         guesses = board.kind.limit
         got = dict.fromkeys(cls._fields, 0) | {"pitch": 1}
         for part, wanted in (
             ("board", 1),
             ("buttons", 1),
-            ("note", max(short_note, 2)),
+            ("note", max(urgent, 2)),
             ("secret", bool(board.revealed)),
             ("board", min(guesses, 3)),
             ("note", max(note, 2)),

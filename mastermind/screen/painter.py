@@ -59,8 +59,9 @@ class Painter:
             return
         self._width = min(terminal.cols, WIDEST)
         notes = self._notes()
+        urgent = notes[0] if self._app.mode.tone == "bad" else notes[-1]
         buttons = _in_lines(self._app.buttons(), self._width)
-        heights = Heights.fit(terminal.rows, board, len(notes[-1]), len(notes[0]), len(buttons))
+        heights = Heights.fit(terminal.rows, board, len(urgent), len(notes[0]), len(buttons))
         note = next((lines for lines in notes if len(lines) <= heights.note), notes[-1])
         shown = (heights.board + heights.pitch - 1) // heights.pitch
         top, row = self._rows.start, None
@@ -91,12 +92,8 @@ class Painter:
             y += height
 
     def _notes(self) -> list[list[str]]:
-        """The lines of the note, and then of it with fewer and fewer sentences, for small screens.
-
-        Refusals and questions are never shortened.
-        """
-        mode = self._app.mode
-        sentences = [mode.note] if mode.tone == "bad" else _SENTENCE_GAP.split(mode.note)
+        """The lines of the note, and then of it with fewer and fewer sentences."""
+        sentences = _SENTENCE_GAP.split(self._app.mode.note)
         counts = range(len(sentences), 0, -1)
         return [text.wrap(" ".join(sentences[:count]), self._width) for count in counts]
 

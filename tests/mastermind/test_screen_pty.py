@@ -208,6 +208,12 @@ def test_on_a_small_screen_a_long_note_leaves_room_for_the_replies():
         game.expect("repeat it.")
 
 
+def test_a_refusal_that_cannot_fit_ends_with_a_whole_sentence():
+    with play("--hard --code FACE", rows=6, cols=20) as game:
+        game.send("aabc\raabc\r")
+        game.expect(re.compile(r"breaks reply 1\.\s+\? help"))
+
+
 def test_the_tally_never_covers_the_title():
     with play(rows=14, cols=40) as game:
         game.send("txface\r")
