@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import cache
 from random import Random
 
 from mastermind.game import Kind
@@ -13,6 +14,11 @@ _CHUNK = 1 << 16
 def say(line: str) -> None:
     """Print a line now: a program at the other end of a pipe is waiting for it."""
     print(line, flush=True)
+
+
+@cache
+def _other_characters(rules: Rules) -> re.Pattern[str]:
+    return re.compile(f"[^{rules.letters}{rules.letters.lower()}]+")
 
 
 class _Input:
@@ -42,7 +48,7 @@ class _Input:
     def guess(self, rules: Rules) -> str:
         if self._after_y:
             self._skip_rest_of_yes()
-        others = re.compile(f"[^{rules.letters}{rules.letters.lower()}]+")
+        others = _other_characters(rules)
         parts = []
         missing = rules.length
         while missing:
@@ -123,7 +129,7 @@ class Mastermind:
             turn = score(self._guess(turns), self.code)
             if self._kind.hard:  # No other game looks back, so a long one takes no memory.
                 turns.append(turn)
-            say(turn.reply)
+            print(turn.reply)  # It goes out with the line that follows.
             if turn.won:
                 say(f"You won in {number} guesses!")
                 return True
