@@ -5,6 +5,7 @@ import platform
 import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from harness.cpp import KIT, SHIM
@@ -15,6 +16,7 @@ from harness.driver.machine import MachineError
 from harness.driver.tools import Confinement, Finished
 from harness.spec.failure import Refusal
 
+STREAMS = Path(__file__).with_name("streams.ld")
 TOOLS = ("ar", "addr2line")
 # A variable that was never set then holds the same on every run. GCC has this from version 12.
 ZEROED_VARIABLES = "-ftrivial-auto-var-init=zero"
@@ -50,18 +52,31 @@ class Toolchain:
 
         self._libraries = ["-Wl,--as-needed", "-lrt", "-ldl", "-pthread"]
         self._libraries += ["-lpanel", "-lncurses"] if self.has_curses else []
-        # A game is started hundreds of times, and loading the C++ library is half of each start.
-        self.fast_linking = ["-static-libstdc++", "-Wl,--build-id=none"]
-        self.fast_linking += ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
         self._kit = self.folder / "kit.o"
         sources = [*KIT.rglob("*.*"), *SHIM.rglob("*.*")]
         cache.provide(self._kit, sources, (self.compiler, self.version), self._build_kit)
+        self._streams = self.folder / "streams.o"
+        with suppress(FileNotFoundError):  # The compiler may have no static C++ library.
+            library = Path(self._ask("-print-file-name=libstdc++.a").output)
+            how = library, library.stat().st_mtime_ns
+            cache.provide(self._streams, [STREAMS], how, self._join_streams)
 
     def compile_command(self, named: str) -> list[str]:
         """The compiler for a file that a Makefile gives to the one `named`. $CXX overrides it."""
         wants_clang = named.startswith("clang") and not self._is_chosen and shutil.which("clang++")
         compiler = ["clang++"] if wants_clang else [*self.compiler, *self._options]
         return [*compiler, "-w", "-g1", "-pipe", "-pthread"]
+
+    def fast_linking(self, ends_threads: bool) -> list[str]:
+        """Inputs and options for a first try at linking. If that fails, the plain way decides.
+
+        A game is started hundreds of times, and loading libraries is more than half of each start.
+        But pthread_exit and pthread_cancel work only with the shared libgcc.
+        """
+        options = ["-static-libstdc++", "-Wl,--build-id=none"]
+        options += [] if ends_threads else ["-static-libgcc"]
+        options += ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
+        return options + ([str(self._streams)] if self._streams.exists() else [])
 
     def link_command(self, inputs: Sequence[str], program: Path) -> list[str]:
         # The kit comes first, so that its Screen is the one that counts. Without position
@@ -111,6 +126,11 @@ class Toolchain:
                 f"{self.compiler[0]} cannot build the kit; it needs C++17: {_first_error(done)}"
             )
         self.require_linking(self.folder)
+
+    def _join_streams(self) -> None:
+        """This only saves time, so it may fail."""
+        script = shutil.copy(STREAMS, self.folder)
+        self._ask("-r", "-nostdlib", f"-T{script}", "-l:libstdc++.a", "-o", str(self._streams))
 
     def require_linking(self, folder: Path) -> None:
         """If the kit does not link by itself, no student may be blamed for a failed build."""

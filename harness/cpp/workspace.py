@@ -18,6 +18,7 @@ from harness.spec.failure import Failure
 
 MESSAGE_SIZE = 2000
 SOURCES_IN_CRASHES = "/submission"  # shim/crashes.cpp knows the student's files by this
+ENDS_THREADS = re.compile(rb"pthread_exit|pthread_cancel|thrd_exit")
 REFUSED = re.compile(r"(cannot|can't|unable to) (open output|create) .*(denied|Read-only).*")
 
 
@@ -66,8 +67,9 @@ class Workspace:
         objects = list(map(self._compile, units))
         if header and (header == self._main or course_map.has_additions(self._sources, header)):
             objects += self._own_map(recipe)
+        ends_threads = any(ENDS_THREADS.search(o.read_bytes()) for o in self._folder.glob("*.o"))
         with suppress(LinkError):
-            return self._link([*self._toolchain.fast_linking, *objects], program)
+            return self._link([*objects, *self._toolchain.fast_linking(ends_threads)], program)
 
         spares, broken = self._spares(recipe)
         try:

@@ -113,6 +113,20 @@ WITH_MAKEFILES = {
         "game.cpp": game("view.greet()"),
         "Makefile": makefile(""),
     },
+    "a thread that ends itself": {
+        "game.cpp": "#include <pthread.h>\n"
+        'const char* WORD; struct Last { ~Last() { WORD = "hello"; } };\n'
+        "void* run(void*) { Last last; pthread_exit(0); }\n"
+        "void join() { pthread_t t; pthread_create(&t, 0, run, 0); pthread_join(t, 0); }\n"
+        + game("join(); view.postNotice(WORD)"),
+        "Makefile": makefile(""),
+    },
+    "an operator new of its own": {
+        "game.cpp": "#include <stdlib.h>\nconst char* WORD;\n"
+        'void* operator new(size_t size) { WORD = "hello"; return malloc(size); }\n'
+        + game("new int; view.postNotice(WORD)"),
+        "Makefile": makefile(""),
+    },
     "a function added to Map.cpp": {
         "Map.cpp": MAP_CPP + WORD,
         "game.cpp": CALLS,
