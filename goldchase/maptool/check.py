@@ -1,5 +1,6 @@
 """What `goldchase-map check` says about a map, and the picture that it draws."""
 
+from goldchase import mapfile
 from goldchase.board import WALL, Grid, Layout
 from goldchase.words import counted
 
@@ -24,7 +25,7 @@ def describe(layout: Layout) -> str:
         counted(len(layout.exits), "exit square"),
         _cut_off(layout),
     ]
-    if any(layout.walls) and not any(layout.walls[layout.cols - 1 :: layout.cols]):
+    if _may_have_trailing_spaces(layout):
         facts.append("no wall in the last column (did an editor add trailing spaces?)")
     return ", ".join(facts)
 
@@ -43,6 +44,12 @@ def picture(layout: Layout) -> str:
     )
     drawn, cols = marks.decode(), layout.cols
     return "\n".join([*(drawn[at : at + cols] for at in range(0, len(drawn), cols)), legend])
+
+
+def _may_have_trailing_spaces(layout: Layout) -> bool:
+    """Floor outside a walled map can only have been drawn in dots, so it is no slip."""
+    last_column = layout.walls[layout.cols - 1 :: layout.cols]
+    return any(layout.walls) and not any(last_column) and "." not in mapfile.text(layout)
 
 
 def _cut_off(layout: Layout) -> str:

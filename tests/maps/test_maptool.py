@@ -103,3 +103,5 @@ def test_check_fails_each_map_that_cannot_be_won_and_goes_on(map_file):
 def test_check_points_out_a_space_added_to_every_row_of_an_open_field(map_file):
     assert "trailing spaces" in run("check", map_file(1, "*   ", "  * ")).stdout
     assert "trailing spaces" not in run("check", map_file(1, "* *", "*  ")).stdout
+    dotted = run("check", map_file(1, "** **.", "*   *.", "*****."))
+    assert dotted.returncode == 0 and "trailing spaces" not in dotted.stdout
