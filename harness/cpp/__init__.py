@@ -7,7 +7,7 @@
     build       tries each recipe in turn
     workspace   compiles and links one, with `toolchain` and `precompiled`
     course_map  puts the kit in place of the course's Map and Screen
-    startup     finds the arguments and files that the game needs
+    startup     finds the arguments, answers and files that the game needs
 
 `kit/` is the TestMap that a game links in place of the course's curses Map. `shim/` stands between
 the game and the C library, to report its locks and to make it repeatable.

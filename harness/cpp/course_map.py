@@ -4,7 +4,7 @@ There are three cases.
 
 - The headers are the course's. The game is compiled with them, and linked with the kit's methods.
 - The student has added to that Map. Their Map.cpp is built too, on the shim's Screen.
-- The Map is of some other make. Its class is cut out of the header, and the kit's put in.
+- It is some other Map. Its class is cut out of the header, and the kit's put in.
 """
 
 import re

@@ -35,7 +35,7 @@ SPARE_MEGABYTES = 300
 MOST_SETS = 4  # for each command; a set takes some 30 MB
 
 INCLUDE = re.compile(r'#\s*include\s*(["<])([^">]+)[">]')
-# Lines that cannot change what a later standard header means. G_WALL and its kin are goldchase.h's.
+# Lines that cannot change what a later standard header means. goldchase.h defines the G_ macros.
 HARMLESS = re.compile(r"#\s*(pragma\s+once|define\s+G_\w+.*)|using\s+namespace\s+std\s*;")
 GUARD = re.compile(r"\s*#\s*ifndef\s+(\w+_[hH]\w*)\s*#\s*define\s+\1\s*\n(.*)#\s*endif\s*", re.S)
 IN_THE_KIT = [name for _, name in INCLUDE.findall((KIT / "Screen.h").read_text())]

@@ -1,4 +1,4 @@
-"""Running the compiler and its kin on a submission, confined as the game itself will be."""
+"""Running the compiler and other tools on a submission, confined as the game itself will be."""
 
 import os
 import re
