@@ -192,7 +192,7 @@ def winner_leaves(table: Table) -> None:
         if not winner.playing and find(winner.board, bit(winner.number)):
             raise table.too_few_seats()
 
-    table.require(partial(scene, 1), alone)
+    table.require(partial(scene, 1), partial(scene, 0), alone)
     for index, key in enumerate(DIRECTIONS):
         if table.layout.exits(key):
             table.attempt(partial(scene, index % 2, key))
@@ -227,8 +227,11 @@ def clean_up(table: Table) -> None:
                 player.quit()
         expect_tidy(table, f"Player {winner.number} won, everyone left")
 
-    table.start(MINE).quit()
-    expect_tidy(table, "The only player quit", restart=table.thorough)
+    def quit_alone() -> None:
+        table.start(MINE).quit()
+        expect_tidy(table, "The only player quit", restart=table.thorough)
+
+    table.require(quit_alone, partial(win, 1))
     most = len(SEATS) if table.thorough else 2
     with table.aside() as chatty:  # Broken chat may swallow a Q, and core does not judge chat.
         chatted = chatty.attempt(

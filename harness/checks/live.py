@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import permutations
+from itertools import permutations, product
 
 from harness.checks.layouts import MINE, YARD
 from harness.checks.registry import check
@@ -11,10 +11,11 @@ from harness.checks.steering import find_space
 from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, SEATS
-from harness.spec.failure import Blocked, Failure, WonEarly, prefacing
+from harness.spec.failure import Failure, WonEarly, prefacing
 from harness.spec.rules import Rule
 
 GARBLED = "A message came, but not as it was typed. Check its length, and end it with a NUL."
+AWKWARD = "hjkl Q: 100%s%n%d \\n caf\u00e9 \u91d1"
 NO_CHAT = (
     "Read the text with getMessage and send it to the other player's queue. They ask mq_notify for "
     "a signal, and in its handler read the queue and call postNotice."
@@ -62,8 +63,10 @@ def live_redraw(table: Table) -> None:
     """
 
     def expect_redraw(watcher: Player, action: Callable[[], object], deed: str) -> None:
-        message = f"{deed}, and player {watcher.number}'s map was not drawn again."
-        table.expect(_redraws(table, watcher, action), message)
+        before = table.model.board
+        # If another fault has left the board as it was, there is nothing new to draw.
+        is_current = _redraws(table, watcher, action) or table.model.board == before
+        table.expect(is_current, f"{deed}, and player {watcher.number}'s map was not drawn again.")
 
     def scene(most: int) -> None:
         table.start(YARD)
@@ -74,22 +77,10 @@ def live_redraw(table: Table) -> None:
             for index, key in enumerate(DIRECTIONS):
                 find_space(table, mover)
                 deed = f"Player {mover.number} moved {DIRECTIONS[key]}"
-                expect_redraw(watchers[index % len(watchers)], partial(step, mover, key), deed)
+                expect_redraw(watchers[index % len(watchers)], partial(mover.press, key), deed)
         *leavers, watcher = table.players
         for leaver in leavers[::-1]:
-            expect_redraw(watcher, partial(quit_, leaver, watcher), f"Player {leaver.number} quit")
-
-    def step(mover: Player, key: str) -> None:
-        square = mover.square
-        mover.press(key)
-        if mover.square == square:
-            raise mover.no_way()
-
-    def quit_(leaver: Player, watcher: Player) -> None:
-        before = table.model.board
-        leaver.quit(watcher)
-        if table.model.board == before:  # There is nothing new to draw.
-            raise Blocked.by(table.noted.get(Rule.QUIT))
+            expect_redraw(watcher, partial(leaver.quit, watcher), f"Player {leaver.number} quit")
 
     def moves_only() -> None:
         watcher, mover = table.gather(YARD, 2)
@@ -122,7 +113,7 @@ def _deliver(table: Table, speaker: Player, text: str, to: Player | None = None)
         table.expect(not overheard, f"Player {bystander.number} got a message for someone else.")
 
 
-# The texts hold no letters, which a game without chat would take for keys.
+# Until chat is known to work, the texts hold no letters: a game without it takes them for keys.
 
 
 @check("live", needs=[Rule.SHARED_BOARD])
@@ -175,21 +166,32 @@ def message_text(table: Table) -> None:
     Never use a message as a printf format, and end each one that you receive with a NUL.
     """
 
-    def scene(whisper: bool) -> None:
+    def send(whisper: bool, *texts: str) -> Player:
+        """Send these in a fresh game, and return the listener."""
         speaker, listener = table.gather(MINE, 2)
-        to = listener if whisper else None
-        for text in ["0#1", "0#2"]:
-            try:
-                _deliver(table, speaker, text, to)
-            except Failure as failure:
-                table.referee.stop(failure, Rule.MESSAGE if whisper else Rule.BROADCAST)
-        for text in ["hjkl Q: 100%s%n%d \\n caf\u00e9 \u91d1", "ok"]:
-            _deliver(table, speaker, text, to)
+        for text in texts:
+            _deliver(table, speaker, text, listener if whisper else None)
+        return listener
+
+    def expect_plain_ones_to_arrive(whisper: bool, *texts: str) -> None:
+        try:
+            send(whisper, *texts)
+        except Failure as failure:
+            table.referee.stop(failure, Rule.MESSAGE if whisper else Rule.BROADCAST)
+
+    def two_in_a_row(whisper: bool) -> None:
+        expect_plain_ones_to_arrive(whisper, "0#1", "0#2")
+        listener = send(whisper, AWKWARD, "ok")
         last = next((text for text in reversed(listener.texts or []) if "ok" in text), "")
         stale = any(piece in last for piece in ("100%", "caf\u00e9"))
         table.expect(not stale, f"The message 'ok' arrived as {last[:200]!r}.", GARBLED)
 
-    table.require(partial(scene, True), partial(scene, False))
+    def only_one(whisper: bool) -> None:
+        expect_plain_ones_to_arrive(whisper, "0#1")
+        send(whisper, AWKWARD)
+
+    scenes = product([two_in_a_row, only_one], [True, False])
+    table.require(*(partial(scene, whisper) for scene, whisper in scenes))
 
 
 @check("live", needs=[Rule.SHARED_BOARD])

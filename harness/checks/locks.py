@@ -4,6 +4,8 @@ The referee watches the semaphore in the other core checks as well, so between t
 direction and exit is covered. These checks make a shorter tour, to have a verdict when run alone.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from harness.checks.layouts import MINE
@@ -13,7 +15,7 @@ from harness.driver.link import Link
 from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import FOOL
-from harness.spec.failure import Skip
+from harness.spec.failure import Blocked, Skip
 from harness.spec.judge.locks import unguarded
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
@@ -34,10 +36,11 @@ def _tour(table: Table) -> None:
             player.press(bumps[player.square])
             player.leave()
             player.fetch(FOOL)
-        if whole:
-            seated[-1].win()
-        for player in table.players:
-            player.quit()
+        with suppress(Blocked):  # Enough has been seen, even if nobody can leave.
+            if whole:
+                seated[-1].win()
+            for player in table.players:
+                player.quit()
 
     table.watch_locks()
     table.require(partial(scene, 2, True), partial(scene, 1, True), partial(scene, 1, False))
@@ -64,14 +67,14 @@ def lock_seats(table: Table) -> None:
     Placing a player and taking one off are writes to shared memory like any other.
     """
 
-    def come_and_go(index: int) -> None:
+    def come_and_go(index: int, leave: Callable[[Player], None] = Player.quit) -> None:
         first, second = table.gather(MINE, 2)
         table.expect(
             not _semaphore_was_replaced(table, first, second),
             "Player 2 joined with a semaphore of its own, which keeps nobody out.",
             hint="Everyone opens the one name, and only the last player out calls sem_unlink.",
         )
-        table.players[index].quit()
+        leave(table.players[index])
 
     def go_alone() -> None:
         """Nobody can join, so a quit is all that there is to judge."""
@@ -84,7 +87,7 @@ def lock_seats(table: Table) -> None:
         raise table.too_few_seats()
 
     table.watch_locks()
-    table.require(partial(come_and_go, 1), go_alone)
+    table.require(partial(come_and_go, 1), partial(come_and_go, 1, Player.win), go_alone)
     if table.thorough:
         table.attempt(partial(come_and_go, 0))
 

@@ -38,10 +38,9 @@ def same_moment(table: Table) -> None:
     fault = noted.get(Rule.LOCK_RELEASED) or noted.get(Rule.LOCK_MOVES) or noted.get(Rule.MOVE)
     if fault:
         raise Skip(fault.message, fault)
+    if not table.model.board[first.square] & bit(first.number):  # The meeting has wiped them off.
+        first.step_aside()
     table.fill(len(SEATS) - 1)
-    for player in table.players:  # Another fault may have wiped one off the board.
-        if not table.model.board[player.square] & bit(player.number):
-            player.step_aside()
     shares = not noted.keys() & {Rule.SHARING, Rule.CROSSING}
     chance = random.Random(table.referee.script.seed)
     table.referee.blames_this_check = True

@@ -9,8 +9,9 @@ from harness.checks.leftovers import expect_tidy, leftovers
 from harness.checks.registry import check
 from harness.checks.steering import in_order
 from harness.play.player import Player
+from harness.play.referee import departures
 from harness.play.table import Table
-from harness.spec.failure import Failure
+from harness.spec.failure import Crash, Failure
 from harness.spec.rules import Rule
 
 TOO_TIDY = "A handler unlinks the semaphore and the shared memory only if no player is left."
@@ -40,8 +41,20 @@ def _all_leave(
 def _signal_everyone(table: Table, number: signal.Signals) -> None:
     deed = f"got {number.name}"
 
+    def signal_all(order: list[int]) -> tuple[list[str], Failure | None]:
+        """If that crashes the game and Q does too, the crash is left to the `quit` check."""
+        leave = partial(Player.kill, signal=number)
+        try:
+            return _all_leave(table, order, leave, deed)
+        except Crash:
+            table.attempt(partial(_all_leave, table, order, Player.quit, "quit"))
+            if not departures.crashes_on_quitting(table.referee):
+                raise
+        table.noted[Rule.QUIT].always_counts = True
+        return _all_leave(table, order, leave, deed)
+
     def scene(order: list[int]) -> None:
-        remains, fault = _all_leave(table, order, lambda player: player.kill(number), deed)
+        remains, fault = signal_all(order)
         if not fault:
             expect_tidy(table, f"Every player {deed}")
             return

@@ -1,4 +1,4 @@
-"""Bringing about the cases that matter, whatever the deal. Several checks share these."""
+"""Setting up the situations that matter, whatever the deal. Several checks share these."""
 
 import math
 from collections.abc import Callable, Iterable

@@ -189,13 +189,19 @@ def kill(referee: Referee, seat: Seat, number: int) -> None:
     except Failure as failure:
         if isinstance(failure, Hang) and seat.link.events.held is None:
             failure.hint = PLAYS_ON
-        referee.stop(failure)
+        if not (isinstance(failure, Crash) and crashes_on_quitting(referee)):
+            referee.stop(failure)
     try:
         _finish(referee, seat, f"Player {seat.number} got {name}", None, patient=True)
     except Failure as failure:
         if child.status == -number and number != signal.SIGKILL:
             failure.hint = NO_HANDLER
         raise
+
+
+def crashes_on_quitting(referee: Referee) -> bool:
+    """If so, a crash on the way out after a signal is the same fault."""
+    return isinstance(referee.noted.get(Rule.QUIT), Crash)
 
 
 def _begin(referee: Referee, seat: Seat, key: str) -> None:

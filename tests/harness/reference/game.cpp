@@ -330,6 +330,7 @@ int main(int argc, char** argv) {
     for (int number : {SIGTERM, SIGINT, SIGHUP}) handle(number, [](int) { leaving = true; });
   if (has("sigterm-unlinks")) handle(SIGTERM, [](int) { remove_objects(), leave(true); });
   if (has("sigterm-overlooks-5")) handle(SIGTERM, [](int) { leave(seat < 4); });
+  if (has("sigterm-crashes")) handle(SIGTERM, [](int) { abort(); });
   if (has("no-sigterm")) signal(SIGTERM, SIG_DFL);
   if (has("ignores-sigterm")) signal(SIGTERM, SIG_IGN);
 
@@ -352,7 +353,7 @@ int main(int argc, char** argv) {
     *view = Map((unsigned char*)memcpy(malloc(game_size), game->board, game->rows * game->cols),
                 game->rows, game->cols);
 
-  for (int key; (key = view->getKey()) != (has("quits-on-small-q") ? 'q' : 'Q');) {
+  for (int key; (key = view->getKey()) != (has("quits-on-small-q") ? 'q' : 'Q') || has("no-quit");) {
     if (has("a-win-ends-all") && game->is_won) break;
     if (has("redraws-itself")) lock(), game->board[square] |= me(), unlock();
     if (has("shows-a-copy")) fresh_copy();
