@@ -221,6 +221,7 @@ c.semctl(sem, 0, 16, 1), c.msgsnd(msg, bytes([1] * 9), 1, 0)"""
 
 # ---- however the harness ends ----
 
+CATCHABLE = [signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP]
 SPINNER = """#!/bin/sh
 touch /dev/shm/$GOLDCHASE_ROOM-$MARK
 setsid sh -c 'while :; do sleep 1; done' &
@@ -229,30 +230,34 @@ while :; do sleep 0.1; done
 """
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGKILL"])
-def test_however_the_harness_ends_nothing_is_left(tmp_path, name):
-    number, mark = signal.Signals[name], secrets.token_hex(8)
+def test_however_the_harness_ends_nothing_is_left(tmp_path):
+    """Each harness gives its game a second to quit, so all of them run at once."""
+    mark = secrets.token_hex(8)
     (tmp_path / "game").write_text(SPINNER)
     (tmp_path / "scratch").mkdir()
 
     def in_memory():
         return list(objects.SHM.glob(f"*{mark}*"))
 
-    with subprocess.Popen(
-        [*HARNESS, "--command", f"sh {tmp_path}/game", "--timeout", "600"],
-        env=os.environ | {"MARK": mark, "TMPDIR": str(tmp_path / "scratch")},
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-        preexec_fn=lambda: name == "SIGKILL" or signal.signal(number, signal.SIG_DFL),
-    ) as harness:
-        started = wait_until(lambda: len(in_memory()) == 2, 60)
+    def start():
+        return subprocess.Popen(
+            [*HARNESS, "--command", f"sh {tmp_path}/game", "--timeout", "600"],
+            env=os.environ | {"MARK": mark, "TMPDIR": str(tmp_path / "scratch")},
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+            preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in CATCHABLE],
+        )
+
+    harnesses = {number: start() for number in [*CATCHABLE, signal.SIGKILL]}
+    started = wait_until(lambda: len(in_memory()) == 2 * len(harnesses), 60)
+    for number, harness in harnesses.items():
         os.killpg(harness.pid, number)
-        complaint = harness.communicate(timeout=60)[1]
+    complaints = {number: each.communicate(timeout=60)[1] for number, each in harnesses.items()}
     assert started and wait_until(lambda: not marked(mark), 60)
     assert not in_memory() and not list((tmp_path / "scratch").iterdir())
-    if name != "SIGKILL":
-        assert harness.returncode == 128 + number
-        assert complaint == b"goldchase-harness: interrupted; no report was written\n"
+    for number in CATCHABLE:
+        assert harnesses[number].returncode == 128 + number
+        assert complaints[number] == b"goldchase-harness: interrupted; no report was written\n"
 
 
 def test_a_sandbox_ends_with_the_process_that_opened_it(toolchain):
