@@ -17,6 +17,8 @@ FLOOR_PER_PIECE = 20
 CARRY_SLOPE, CARRY_OFFSET = 0.56, -5
 """A piece should lie SLOPE * d + OFFSET steps from an exit, where d is the average distance between
 two squares. These numbers give a chaser much the same chance on a small map as on a large one."""
+LEAST_CARRY = 8
+"""But no fewer steps than this, or the carrier is out before a chaser has reacted."""
 CARRY_SHARE = 0.6
 """The pieces are drawn from this share of the floor: the squares closest to that distance."""
 SPREAD = 8
@@ -63,7 +65,7 @@ def place(layout: Layout, players: int, random: Random) -> tuple[list[int], list
 def _hide(layout: Layout, grid: Grid, count: int, random: Random) -> list[int]:
     """Squares for the pieces: well apart, and a good chase away from the exits."""
     floor, cols = layout.region, layout.cols
-    carry = CARRY_SLOPE * _average_distance(layout, grid, random) + CARRY_OFFSET
+    carry = max(CARRY_SLOPE * _average_distance(layout, grid, random) + CARRY_OFFSET, LEAST_CARRY)
     to_exit = paths.Distances(grid, layout.exits)
     spots = random.sample(floor, len(floor))
     spots.sort(key=lambda square: abs(to_exit[square] - carry))

@@ -64,6 +64,13 @@ def test_pieces_lie_well_apart_and_a_chase_away_from_the_exits_and_starts_are_al
     assert mean(run_ups) >= 5
 
 
+def test_on_a_small_map_too_the_carrier_has_some_way_to_go():
+    dead_end = survey(bytes([WALL] * 20 + [0] * 19 + [WALL] * 21), 20, 4)
+    for seed in range(5):
+        pieces, _ = fair.place(dead_end, 2, Random(seed))
+        assert min(pieces) - dead_end.exits[0] >= 3
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_on_a_map_too_large_to_measure_the_players_start_side_by_side(monkeypatch, seed):
     monkeypatch.setattr(fair, "_MEASURABLE_FLOOR", 50)
