@@ -83,6 +83,19 @@ def test_it_takes_time_to_react_to_a_find_but_none_to_run_with_what_it_stole():
     assert steps(script, 5, bot) == [(REACT, 14), (0.08, 15), (0.08, 16), (0.08, 17), (0.14, 18)]
 
 
+def test_in_a_chase_it_runs_over_fools_gold_without_stopping():
+    script, _ = laid_out("#####", "#1$  ", "#####", carrier=1)
+    assert [wait for wait, _ in steps(script, 3)] == [REACT, 0.14, 0.14]
+
+
+def test_a_pause_does_not_last_into_the_next_round():
+    script, _ = laid_out("#######", "#1$ G2 ", "#######")
+    bot = PaperBot(script, 1, Random(0), PLAIN._replace(think=(99, 99)))
+    steps(script, 1, bot)
+    script.win(2), script.wait(match.RESULT)
+    assert steps(script, 1, bot)[0][0] == match.COUNTDOWN + REACT
+
+
 def test_it_sleeps_while_it_has_nothing_to_play_for():
     def is_asleep(script, number):
         bot = PaperBot(script, number, Random(0))
@@ -165,14 +178,32 @@ def test_a_carrier_turns_away_from_a_chaser_who_comes_up_beside_its_path():
 
 
 def test_a_carrier_with_no_clear_way_still_runs():
-    script, _ = laid_out("#######", "# 1  2 ", "#######", carrier=1)
-    assert squares(script, 2) == [10, 11]
+    script, _ = laid_out("#########", "# 1    2 ", "#########", carrier=1)
+    assert squares(script, 4) == [12, 13, 14, 15]
+
+
+def test_it_steps_off_gold_that_fell_at_its_feet_on_an_edge_and_not_off_the_board():
+    for seed in range(5):
+        script, _ = laid_out("1 G")
+        script.arrange(0, gold=0)
+        assert squares(script, 2, PaperBot(script, 1, Random(seed), PLAIN)) == [1, 0]
 
 
 @pytest.mark.parametrize(("plans", "first"), [(False, 4), (True, 6)])
 def test_if_it_plans_it_leaves_a_piece_to_a_rival_who_is_nearer(plans, first):
     script, _ = laid_out(" 2$  1      G")
     assert squares(script, 1, plans=plans) == [first]
+
+
+@pytest.mark.parametrize("in_match", [False, True])
+def test_it_does_not_plan_in_free_play_or_on_a_very_large_map(monkeypatch, in_match):
+    monkeypatch.setattr(brain, "MOST_SQUARES", 10 if in_match else 100)
+    script, _ = laid_out(" 2$  1      G", in_match=in_match)
+    bot = PaperBot(script, 1, Random(0), SKILLS["hard"])
+    assert squares(script, 1, bot) == [4]
+    script.arrange(4, 1, gold=NOWHERE, carrier=0)
+    steps(script, 1, bot)
+    assert script.status.winner
 
 
 def test_it_learns_the_walls_and_exits_of_each_new_map():
@@ -201,6 +232,7 @@ def tactics(*rows):
         ("x1   B", "B"),
         ("2B     1x", "B"),  # The rival is nearer to it, but there is no other suspect.
         ("2$   1        B", "B"),
+        ("2$   1        B" + " " * 20 + "2", "B"),  # Only the nearest rival counts.
         ("2     B 1        $", "B"),
     ],
 )
@@ -232,3 +264,9 @@ def test_a_carrier_who_cannot_be_caught_or_is_next_to_us_is_run_at(row):
 def test_the_exits_that_are_safe_or_else_all_of_them(row):
     planner, find = tactics("#" * len(row), row, "#" * len(row))
     assert planner.safest_exits(find("1")[0], find("2")) == find("X")
+
+
+def test_an_exit_is_safe_only_from_every_chaser():
+    planner, find = tactics("#" * 22, "  2" + " " * 12 + "1     X", "#" * 22)
+    assert planner.safest_exits(find("1")[0], find("2")) == find("X")
+    assert planner.safest_exits(find("1")[0], [*find("2"), find("X")[0] - 1]) == [22, 43]

@@ -5,17 +5,17 @@ import pytest
 from goldchase import rules
 from goldchase.board import LEFT, NOWHERE, WAYS
 from goldchase.rules import match
-from tests.support.seeded import Script, chase, playing
+from tests.support.seeded import Script, chase, field, playing
 
 
 def test_a_newcomer_plays_from_the_next_round_unless_the_countdown_has_only_begun():
-    script = Script("tiny", 1, wins=5)
+    script = Script(field(4, 4), 1, wins=5)
     script.start_match()
     starts_at = script.status.match.starts_at
-    script.wait(1), script.join(), script.wait(1), script.join()
+    script.wait(1.4), script.join(), script.wait(0.2), script.join()
     assert (script.square(2) != NOWHERE, script.square(3)) == (True, NOWHERE)
     assert script.status.match.starts_at == starts_at
-    script.wait(1)
+    script.wait(1.5)
     assert all(rules.move(way, script.game, 2).state is script.state for way in WAYS)
     script.win(1), script.wait(match.RESULT)
     assert script.square(3) != NOWHERE
@@ -42,7 +42,7 @@ def test_a_round_that_nobody_is_waiting_for_is_never_dealt_again():
 def test_the_end_of_a_match_waits_for_a_key_even_if_a_newcomer_was_waiting():
     script = playing(wins=1)
     script.join(), script.win(1), script.wait(999)
-    assert (script.status.match.phase, script.status.match.story.finder.seat) == ("over", 0)
+    assert (script.status.match.phase, script.status.match.story.exit != NOWHERE) == ("over", True)
 
 
 def test_a_match_that_has_lost_all_its_players_stands_still():

@@ -1,13 +1,16 @@
 """What each player may know, and the standings that are made from it."""
 
+from random import Random
+
 import pytest
 
 from goldchase import render, rules, standings
 from goldchase.board import FOOL, GOLD, gold_squares
+from goldchase.generate import random_map
 from goldchase.rules import match
 from goldchase.terminal.text import width
 from goldchase.view import Message, Player
-from tests.support.seeded import Script
+from tests.support.seeded import Script, field
 
 SPECTATOR_TOKEN = 99
 
@@ -86,12 +89,29 @@ def test_free_play_rules_out_no_piece():
     assert all(view.may_be_real(next(gold_squares(script.board)), 78) for view in views(script))
 
 
+def test_the_exits_are_those_of_the_latest_random_map_and_news_raises_the_stamp():
+    script = Script(random_map(9, 20, Random(1)), 3, wins=5, random_maps=True)
+    view = script.view(1)
+    before, stamp = view.exits, view.stamp
+    script.start_match()
+    view.update(script.state, script.board, 20)
+    assert list(view.exits) == list(script.layout.exits) != list(before)
+    assert view.stamp > stamp
+
+
+@pytest.mark.parametrize("gold", [0, 1])
+def test_a_view_tells_whether_the_map_hides_gold(gold):
+    assert Script(field(1, 3, gold), 1).view(1).has_gold == bool(gold)
+
+
 def test_names_get_a_number_only_while_two_share_them():
     script = Script("tiny", 3, players=2)
     script.join(name="p1")
     view = script.view(2)
     assert [view.name_of(number) for number in (1, 2, 3, 4)] == ["p1 1", "p2", "p1 3", "Player 4"]
     left = script.status.who(2)
+    assert (view.call(left), view.name_of(0, "p1"), view.is_us(None)) == ("p1 3", "p1", False)
+    assert view.standings() == list(view.roster)
     script.leave(3), script.leave(1)
     assert [script.view(2).call(who) for who in (left, None)] == ["p1", "somebody"]
 
