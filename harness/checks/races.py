@@ -38,15 +38,22 @@ def same_moment(table: Table) -> None:
     fault = noted.get(Rule.LOCK_RELEASED) or noted.get(Rule.LOCK_MOVES) or noted.get(Rule.MOVE)
     if fault:
         raise Skip(fault.message, fault)
-    if not table.model.board[first.square] & bit(first.number):  # The meeting has wiped them off.
-        first.step_aside()
+    _bring_back_the_missing(table)
     table.fill(len(SEATS) - 1)
+    _bring_back_the_missing(table)
     shares = not noted.keys() & {Rule.SHARING, Rule.CROSSING}
     chance = random.Random(table.referee.script.seed)
     table.referee.blames_this_check = True
     for _ in range(BURSTS):
         courses = _courses(table, chance, shares)
         keyboard.press_at_once(table.referee, {p.seat: course for p, course in courses.items()})
+
+
+def _bring_back_the_missing(table: Table) -> None:
+    """Another fault may have wiped a player off the board. A step puts them back."""
+    for player in table.players:
+        if not table.model.board[player.square] & bit(player.number):
+            player.step_aside()
 
 
 def _courses(table: Table, chance: random.Random, shares: bool) -> dict[Player, tuple[str, int]]:

@@ -102,8 +102,14 @@ class Events:
         elif word == "offers":
             self.offers = set(rest.split())
 
+    @property
+    def has_locked(self) -> bool:
+        """Whether it has held the semaphore since the changes were last forgotten."""
+        return self.locks > self._locks_accounted or self.held is not None
+
     def forget_changes(self) -> None:
         self._changes.clear()
+        self.released = None
         self._locks_accounted = self.locks
         if self.held is not None:
             self.held = UNKNOWN
@@ -112,9 +118,9 @@ class Events:
         """Whether the changes made under the semaphore since the last call lead from one checksum
         to the other. If not, the board also changed outside it."""
         if self.shows_a_copy:  # Its checksums say nothing, so taking the semaphore has to do.
-            has_locked = self.locks > self._locks_accounted or self.held is not None
+            is_guarded = self.has_locked or before == after
             self.forget_changes()
-            return has_locked or before == after
+            return is_guarded
         changes = list(self._changes)
         if self.held is not None:
             changes.append((self.held, after))

@@ -32,6 +32,12 @@ def test_a_flood_of_events_is_not_kept():
     assert (len(events.notices), len(events.objects)) == (KEPT, KEPT)
 
 
+def test_an_unlock_from_before_is_forgotten_with_its_change():
+    events = fed("lock A", "unlock B")
+    events.forget_changes()
+    assert (events.released, events.has_locked) == (None, False)
+
+
 def test_the_checksum_is_crc32():
     assert checksum(b"123456789") == "cbf43926"
 

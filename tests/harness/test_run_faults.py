@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness import Failure
+from harness import MINE, Failure, Settings, Table
 from harness.spec import mapfile
 from tests.harness.support import grade, having, troubles, with_traits
 
@@ -65,6 +65,7 @@ FAULTS = [
     ("wins-at-pickup", "win", "real-gold winner-leaves"),
     ("wins-at-pickup no-last-record", "win", "real-gold"),
     ("no-top-exit", "win", "edges winner-leaves"),
+    ("no-top-exit scolds", "win", "winner-leaves"),
     ("no-corner-exit", "win", "edges"),
     ("left-exit-needs-a-wall", "win", "edges"),
     ("only-creator-wins", "win", "real-gold winner-leaves"),
@@ -97,6 +98,8 @@ FAULTS = [
     ("moves-unlocked", "lock-moves", "lock-seats lock-notices lock-released"),
     ("shows-a-copy", "", "lock-moves lock-seats shared-board"),
     ("shows-a-copy moves-unlocked", "lock-moves", "lock-seats"),
+    ("leaves-trail moves-unlocked", "lock-moves", "lock-seats"),
+    ("leaves-without-gold unmaps", "edges", "lock-moves"),
     ("up-unlocked", "lock-moves", "lock-seats"),
     ("empty-lock", "lock-moves", "lock-released"),
     ("joins-unlocked", "lock-seats", "lock-moves"),
@@ -179,7 +182,7 @@ def test_a_fault_fails_its_own_check(reference, fault, failing, passing):
     ("fault", "own_map", "failing"),
     [
         ("fixed-size", OWN_MAP, {"start"}),
-        ("places-on-2080", COURSE_MAP, {"placement"}),
+        ("places-on-2080 shows-a-title", COURSE_MAP, {"placement"}),
         ("steps-by-80", COURSE_MAP, {"move", "random-walk"}),
     ],
     ids=["size", "placing", "moving"],
@@ -232,6 +235,22 @@ def test_a_rare_fault_is_found_on_every_seed(reference, fault):
     check = next(failing for name, failing, _ in FAULTS if name == fault)
     for seed in range(2, 6):
         assert grade(with_traits(reference, fault), check, seed=seed)[check].status == "fail"
+
+
+def test_a_winner_may_exit_without_the_key_that_it_asked_for(reference):
+    with Table(with_traits(reference, "gives-up-waiting"), Settings(timeout=20)) as table:
+        winner = table.start(MINE)
+        winner.fetch()
+        winner.walk_to(table.layout.exits("h"))
+        send = winner.link.send
+
+        def send_and_fall_behind(keys):
+            send(keys)
+            assert winner.link.child.wait(20)
+
+        winner.link.send = send_and_fall_behind
+        winner.press("h")
+        assert table.model.winner == 1
 
 
 def test_a_game_without_sharing_loses_no_other_mark(reference):

@@ -143,13 +143,19 @@ def _admit(
             rejoining = referee.joins >= len(referee.seats) > 0
             failure.hint = DID_NOT_REJOIN if rejoining else DID_NOT_START
             raise failure
-        # It may show a title first, and place its player only after a key.
-        before = b"" if first else referee.model.board
-        for _ in range(0 if referee.strict else TITLE_KEYS):
-            if record.board == before or not find(record.board, PLAYERS):
-                record = link.ask(b".") or record
+        if not referee.strict:
+            record = get_past_title(link, b"" if first else referee.model.board)
     referee.room.look_at(link)
     return link, constructed, record
+
+
+def get_past_title(link: Link, before: bytes = b"") -> Record:
+    """A game may show a title, and place its player only after a key. `before` is the board as it
+    was until this player came."""
+    for _ in range(TITLE_KEYS):
+        if link.last.board == before or not find(link.last.board, PLAYERS):
+            link.ask(b".")
+    return link.last
 
 
 def _seat(referee: Referee, number: int, link: Link, record: Record) -> Seat:

@@ -237,7 +237,7 @@ class Referee:
     def set_actor(self, link: Link) -> None:
         """This player acts next. They may have taken the semaphore in a handler while others acted,
         and those calls are no part of what they do now."""
-        if self.watches_locks and link is not self.actor:
+        if link is not self.actor:
             link.events.forget_changes()
         self.actor = link
 
@@ -261,7 +261,7 @@ class Referee:
             self.report(locks.spare_post(link.name))
         if events.notice_under_lock is not None:
             self.report(locks.notice_under_lock(link.name, events.notice_under_lock))
-        if board is None:
+        if board is None or board == self.model.board:
             events.forget_changes()
             return
         is_guarded = events.account_for(checksum(self.model.board), checksum(board))

@@ -50,6 +50,7 @@ def win(referee: Referee, seat: Seat, move: Move, *, answered: bool) -> None:
     model, link = referee.model, seat.link
     deed, early = moves.describe(model, move), move.kind is not Kind.WIN
     move = replace(move, kind=Kind.WIN, target=None)
+    posted_at_once = has_posted(seat)
     try:
         stays = answered and link.lingers()
     except Failure as failure:
@@ -59,7 +60,8 @@ def win(referee: Referee, seat: Seat, move: Move, *, answered: bool) -> None:
         stays = False
     if referee.strict:
         referee.stop(referee.ended(seat, f"{deed}, and the game ended."), Rule.ROUNDS)
-    silent = has_posted(seat) is False
+    # A game may post the win just before it exits. One that plays on may post for any key.
+    silent = (posted_at_once if stays else has_posted(seat)) is False
     if stays:
         board: bytes | None = link.last.board
         _expect_exit(referee, seat, move, silent)

@@ -63,8 +63,10 @@ def _expect_to_play_on(referee: Referee, seat: Seat, move: Move) -> None:
 
 
 def _ask(referee: Referee, seat: Seat, move: Move) -> Record | None:
+    seat.link.send(referee.workarounds.keys.get(move.key, move.key).encode())
     try:
-        record = seat.link.ask(referee.workarounds.keys.get(move.key, move.key).encode())
+        # A winner may exit without waiting for the key that it has asked for.
+        record = seat.link.receive(alone=move.target is not None)
     except Failure as failure:
         if move.kind is Kind.WIN and departures.crashed_after_winning(referee, seat, failure):
             return None
@@ -160,7 +162,9 @@ def _judge(referee: Referee, seat: Seat, move: Move, record: Record) -> bool:
     moved, is_plain = made.source != made.target, move.kind in PLAIN
     is_sound = not fault and not (moved and referee.catch_wiping(seat, record.board))
     if referee.watches_locks:
-        referee.judge_locks(seat.link, move, record.board if is_sound else None, Rule.LOCK_MOVES)
+        # Somebody else may have had a hand in a wrong board, but not in a step with no lock at all.
+        is_clear = is_sound or (moved and not events.has_locked)
+        referee.judge_locks(seat.link, move, record.board if is_clear else None, Rule.LOCK_MOVES)
     if not is_plain and move.kind is Kind.ROUND:
         arrivals.judge_deal(referee, record.board, Rule.ROUNDS)
     stale, seat.stale_screens = events.stale > seat.stale_screens, events.stale

@@ -116,6 +116,7 @@ def _trial_game(referee: Referee, file: bytes, layout: Layout) -> Link | None:
     with suppress(Failure):
         link = referee.room.spawn(1, first=True)
         if link.handshake(layout) and link.receive():
+            arrivals.get_past_title(link)
             return link
     return None
 

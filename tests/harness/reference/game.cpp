@@ -259,6 +259,7 @@ void win() {
   if (!has("wins-at-pickup")) view->postNotice("You Won!");
   if (!has("no-announcement")) send(G_ANYP, "Player " + std::to_string(seat + 1) + " won!");
   if (has("waits-after-win")) view->getKey();
+  if (has("gives-up-waiting")) ualarm(1, 100), view->getKey();
   game->is_won = true;
   if (!has("winner-stays")) leave(true);
 }
@@ -331,6 +332,7 @@ int main(int argc, char** argv) {
   if (has("sigterm-unlinks")) handle(SIGTERM, [](int) { remove_objects(), leave(true); });
   if (has("sigterm-overlooks-5")) handle(SIGTERM, [](int) { leave(seat < 4); });
   if (has("sigterm-crashes")) handle(SIGTERM, [](int) { abort(); });
+  if (has("gives-up-waiting")) handle(SIGALRM, [](int) {});
   if (has("no-sigterm")) signal(SIGTERM, SIG_DFL);
   if (has("ignores-sigterm")) signal(SIGTERM, SIG_IGN);
 
