@@ -10,7 +10,7 @@ from harness.play.player import Player
 from harness.play.referee import keyboard
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, GOLD, PLAYERS, SEATS, bit
-from harness.spec.failure import Skip
+from harness.spec.failure import Blocked, Skip
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
 
@@ -26,6 +26,7 @@ def same_moment(table: Table) -> None:
     """
     noted = table.noted
     first, second = table.gather(CLOSET, 2)
+    # First try, one key at a time, each thing that the players will then do at once.
     for player, key in product([first, second], DIRECTIONS):
         steps = [square for square, each in ways_of(Kind.STEP, table.layout) if each == key]
         board, beside = table.model.board, table.layout.beside
@@ -33,6 +34,7 @@ def same_moment(table: Table) -> None:
         if player.reaches(free):
             player.press(key)
     meet(table, second, first)
+    have_met = second.square == first.square
     second.step_aside()
     # A game that moves wrongly, or without a lock that works, would pass or fail here by luck.
     fault = noted.get(Rule.LOCK_RELEASED) or noted.get(Rule.LOCK_MOVES) or noted.get(Rule.MOVE)
@@ -41,7 +43,7 @@ def same_moment(table: Table) -> None:
     _bring_back_the_missing(table)
     table.fill(len(SEATS) - 1)
     _bring_back_the_missing(table)
-    shares = not noted.keys() & {Rule.SHARING, Rule.CROSSING}
+    shares = have_met and not noted.keys() & {Rule.SHARING, Rule.CROSSING, Rule.JOIN}
     chance = random.Random(table.referee.script.seed)
     table.referee.blames_this_check = True
     for _ in range(BURSTS):
@@ -50,10 +52,15 @@ def same_moment(table: Table) -> None:
 
 
 def _bring_back_the_missing(table: Table) -> None:
-    """Another fault may have wiped a player off the board. A step puts them back."""
-    for player in table.players:
-        if not table.model.board[player.square] & bit(player.number):
-            player.step_aside()
+    """Another fault may have wiped a player off the board. A step puts them back, but may wipe out
+    another who stood unseen on either square."""
+    for _ in range(2 * len(SEATS)):
+        board, players = table.model.board, table.players
+        missing = [player for player in players if not board[player.square] & bit(player.number)]
+        if not missing:
+            return
+        missing[0].step_aside({player.square for player in players})
+    raise Blocked.by(table.referee.fault_on_the_board())
 
 
 def _courses(table: Table, chance: random.Random, shares: bool) -> dict[Player, tuple[str, int]]:

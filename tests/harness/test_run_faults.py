@@ -128,14 +128,13 @@ FAULTS = [
     ("sigterm-overlooks-5", "sigterm", "sigint"),
     ("gold-stays", "gold-is-taken", "real-gold"),
     ("zero-hides-gold", "no-gold", "placement"),
-    ("trusts-the-count", "too-much-gold", "missing-map"),
     ("trusts-the-path", "missing-map", "too-much-gold"),
     (
         "",
         "sigkill restart dropped-gold rounds exact-counters",
         "gold-is-taken no-gold end-of-input",
     ),
-    ("", "more-keys message-cancelled full-board pockets bad-maps untidy-maps", "start"),
+    ("", "more-keys message-cancelled pockets bad-maps untidy-maps", "start"),
 ]
 
 # Of the size that the trait fixed-size insists on.
@@ -176,6 +175,14 @@ def test_a_fault_fails_its_own_check(reference, fault, failing, passing):
     results = grade(with_traits(reference, fault), f"{failing} {passing}", timeout=1)
     assert having(results, "fail") == set(failing.split()), troubles(results)
     assert having(results, "pass") == set(passing.split()), troubles(results)
+
+
+@pytest.mark.parametrize(
+    ("fault", "failing"), [("trusts-the-count", "too-much-gold"), ("", "full-board")]
+)
+def test_a_search_for_an_empty_square_must_end(reference, fault, failing):
+    results = grade(with_traits(reference, fault), f"{failing} missing-map", timeout=0.25)
+    assert set(troubles(results)) == {failing} and "hung" in results[failing].message
 
 
 @pytest.mark.parametrize(
@@ -235,6 +242,12 @@ def test_a_rare_fault_is_found_on_every_seed(reference, fault):
     check = next(failing for name, failing, _ in FAULTS if name == fault)
     for seed in range(2, 6):
         assert grade(with_traits(reference, fault), check, seed=seed)[check].status == "fail"
+
+
+def test_damage_from_joining_does_not_fail_same_moment(reference):
+    game = with_traits(reference, "truncates-on-joining no-sharing")
+    for seed in range(6):
+        assert troubles(grade(game, "same-moment", seed=seed)) == {}
 
 
 def test_a_winner_may_exit_without_the_key_that_it_asked_for(reference):

@@ -348,7 +348,7 @@ int main(int argc, char** argv) {
     });
     mask_signals(SIG_UNBLOCK);
   }
-  if (has("sleeps")) sleep(1);
+  if (has("sleeps")) usleep(100000);
   if (has("draws-first")) view->drawMap();
   if (has("welcomes")) view->postNotice("Welcome!");
   if (has("private-copy") && !creator)
