@@ -185,7 +185,6 @@ class Brain:
         view, here = self._view, self._here
         around = {neighbour(here, way, self._rows, self._cols): way for way in WAYS}
         if view.carrier == view.number and NOWHERE in around:
-            self._path = []
             return around[NOWHERE]
         if not self._path or self._path[-1] not in around or not self._is_plan_good():
             self._path = self._plan(here)

@@ -43,7 +43,7 @@ class Tactics:
             for piece in choices
         }
         rivals_next = min(choices, key=rival_steps.__getitem__, default=here)
-        if len(suspects) > 1 and choices and rival_steps[rivals_next] < from_here[rivals_next]:
+        if len(suspects) > 1 and rival_steps[rivals_next] < from_here[rivals_next]:
             choices.remove(rivals_next)  # It will be gone before we get there.
         choices.sort(key=lambda piece: from_here[piece] + self._steps_left(piece, suspects))
         return choices[:1]
@@ -66,7 +66,7 @@ class Tactics:
         way_out = reversed(paths.shortest(self._grid, carrier, self._exits))
         for steps, square in enumerate([carrier, *way_out]):
             if from_here[square] * match.STEP <= steps * match.CARRIER_STEP + match.STEP:
-                return carrier if square == here else square
+                return square
         return carrier
 
     def safest_exits(self, here: int, others: Sequence[int]) -> list[int]:

@@ -125,11 +125,11 @@ def test_it_follows_its_clues_if_it_can_read_them(reads_clues, way):
 
 
 def test_it_turns_back_when_somebody_else_takes_its_piece():
-    script, _ = laid_out("2$   1      G")
+    script, _ = laid_out("2$" + " " * 12 + "1" + " " * 20 + "G")
     bot = PaperBot(script, 1, Random(0), PLAIN)
-    assert squares(script, 1, bot) == [4]
+    assert squares(script, 1, bot) == [13]
     script.take_fools_gold(2)
-    assert squares(script, 1, bot) == [5]
+    assert squares(script, 1, bot) == [14]
 
 
 @pytest.mark.parametrize(("cuts_off", "first"), [(False, "a"), (True, "b")])
@@ -154,23 +154,28 @@ def test_a_chaser_follows_a_carrier_who_has_changed_course():
     assert squares(script, 4, bot) == [7, 8, 7, 6]
 
 
-AMBUSH = (
-    "##############",
-    "   a1b        ",
-    "#c############",
-    "#   2#########",
-    "##############",
-)
-
-
 @pytest.mark.parametrize(("plans", "first"), [(False, "a"), (True, "b")])
 def test_a_carrier_takes_the_nearest_exit_or_one_that_is_safe(plans, first):
-    script, find = laid_out(*AMBUSH, carrier=1)
+    script, find = laid_out(
+        "##############",
+        "   a1b        ",
+        "# ############",
+        "#   2#########",
+        "##############",
+        carrier=1,
+    )
     assert squares(script, 1, plans=plans) == find(first)
 
 
 def test_a_carrier_turns_away_from_a_chaser_who_comes_up_beside_its_path():
-    script, find = laid_out(*AMBUSH, carrier=1)
+    script, find = laid_out(
+        "######################",
+        "        a1b           ",
+        "###c##################",
+        "###2##################",
+        "######################",
+        carrier=1,
+    )
     bot = PaperBot(script, 1, Random(0), PLAIN)
     assert squares(script, 1, bot) == find("a")
     script.walk(2, *find("c"))
@@ -179,7 +184,7 @@ def test_a_carrier_turns_away_from_a_chaser_who_comes_up_beside_its_path():
 
 def test_a_carrier_with_no_clear_way_still_runs():
     script, _ = laid_out("#########", "# 1    2 ", "#########", carrier=1)
-    assert squares(script, 4) == [12, 13, 14, 15]
+    assert steps(script, 4) == [(REACT, 12), (0.14, 13), (0.14, 14), (0.14, 15)]
 
 
 def test_it_steps_off_gold_that_fell_at_its_feet_on_an_edge_and_not_off_the_board():
@@ -198,12 +203,11 @@ def test_if_it_plans_it_leaves_a_piece_to_a_rival_who_is_nearer(plans, first):
 @pytest.mark.parametrize("in_match", [False, True])
 def test_it_does_not_plan_in_free_play_or_on_a_very_large_map(monkeypatch, in_match):
     monkeypatch.setattr(brain, "MOST_SQUARES", 10 if in_match else 100)
-    script, _ = laid_out(" 2$  1      G", in_match=in_match)
+    script, _ = laid_out("#" * 14, "#2$  1      G ", "#" * 14, in_match=in_match)
     bot = PaperBot(script, 1, Random(0), SKILLS["hard"])
-    assert squares(script, 1, bot) == [4]
-    script.arrange(4, 1, gold=NOWHERE, carrier=0)
-    steps(script, 1, bot)
-    assert script.status.winner
+    assert squares(script, 1, bot) == [18]
+    script.arrange(18, 15, gold=NOWHERE, carrier=0)
+    assert squares(script, 1, bot) == [19]
 
 
 def test_it_learns_the_walls_and_exits_of_each_new_map():
