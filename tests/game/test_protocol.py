@@ -80,6 +80,19 @@ def test_a_round_from_start_to_the_next(three):
     assert two.notices == ["Player 1 won!", "You started round 2."]
 
 
+def test_a_new_round_that_looks_like_the_last_one_is_not_drawn(drive, map_file):
+    path = map_file(1, "  ")
+    script, winner, other = Script(path, 5, players=2), drive(path, *SEED), drive()
+    drawn = set()
+    for _ in range(6):
+        before = other.last.board
+        winner.press(script.win(1) + script.ready(1))
+        draws, _ = other.press()
+        assert draws == (other.last.board != before)
+        drawn.add(draws)
+    assert drawn == {0, 1}
+
+
 def test_joining_after_a_win_starts_a_round(three, drive):
     script, one, _, _ = three()
     one.press(script.win(1))
@@ -155,6 +168,7 @@ def test_a_player_who_was_away_is_told_what_they_missed(three):
 def test_the_board_changes_only_under_the_lock(drive, map_file):
     player = drive(map_file(0, "  "))
     player.press("h")
+    assert any(event.startswith("object shm ") for event in player.events)
     seen = len(player.events)
     player.press("l")
     before, after = (f"{zlib.crc32(board):08x}" for board in (b"\1\0", b"\0\1"))

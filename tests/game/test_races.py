@@ -97,7 +97,7 @@ def stopped_in_the_lock(puppet, map_file, monkeypatch):
 def test_others_are_told_of_a_stopped_holder_and_go_on_when_it_does(stopped_in_the_lock):
     other, holder = stopped_in_the_lock
     other.play("l")
-    assert other.seen.stalled
+    assert other.seen.stalled and len(other.seen.notices) == 1
     assert other.seen.board == b"\3\0\0"
     other.play("l")
     assert other.seen.notices == ["Waiting for a stopped player. You can still quit with Q."]

@@ -170,3 +170,12 @@ def test_bots_and_spectators_never_see_which_gold_is_real(puppet, monkeypatch, r
     assert sees_all_gold_alike()  # The gold has been dropped.
     stayer.play(script.win(1) + "r")
     assert sees_all_gold_alike()  # It is a new deal.
+
+
+def test_a_maps_view_is_current_from_the_start_and_follows_the_others_without_a_key(puppet):
+    script = Script("tiny", 5, players=2)
+    one, two = puppet("tiny", "--seed=5"), puppet()
+    assert two.seen.squares == list(script.state.squares)
+    one.expect(lambda seen: seen.players == [1, 2])
+    two.play(script.walk(2, script.status.gold, most=1))
+    one.expect(lambda seen: seen.squares == list(script.state.squares))
