@@ -39,6 +39,7 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
         for task in (*EQUALS, *DUELS)
         for name in MAPS
     ]
+    jobs.append(("two normal bots", "narrow random", rounds))
     with ProcessPoolExecutor() as pool:
         yield from pool.map(row, *zip(*jobs, strict=True))
 

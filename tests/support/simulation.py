@@ -17,6 +17,9 @@ BEGINNER = SKILLS["easy"]._replace(reads_clues=True, flee=(1, 2))
 """A guess at somebody's first match. They are about as slow as an easy bot, but the screen shows
 them which pieces are ruled out."""
 
+RANDOM_SIZES = {"random": (18, 78), "narrow random": (18, 38)}
+"""The maps that `goldchase random` makes for windows of 80x24 and of 40x24."""
+
 _DEALS = {}
 """Dealing takes longer than playing, so matches on the same map and seed share their deals."""
 
@@ -60,9 +63,9 @@ class Played(NamedTuple):
 
 
 def play_rounds(map_name, skills, rounds, seed=1):
-    """Play one long match. Each skill is a name or a `Skill`; the map may be "random"."""
-    random, is_random = Random(seed), map_name == "random"
-    layout = random_map(18, 78, random) if is_random else map_name
+    """Play one long match. Each skill is a name or a `Skill`; the map may be a random one."""
+    random, is_random = Random(seed), map_name in RANDOM_SIZES
+    layout = random_map(*RANDOM_SIZES[map_name], random) if is_random else map_name
     script = Script(layout, seed, len(skills), wins=rounds + 1, random_maps=is_random)
     script.dealer.deal = _DEALS.setdefault((map_name, seed), cache(script.dealer.deal))
     bots = [
