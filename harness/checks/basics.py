@@ -64,7 +64,7 @@ def placement(table: Table) -> None:
         return
     # A game that never picks some squares would search these boards for ever, so wait less.
     with table.aside(table.referee.grace) as crowded:
-        crowded.attempt(lambda: _crowd_in(crowded))
+        _crowd_in(crowded)
     with table.aside(table.referee.grace) as crowded:
         full = replace(CRANNY, gold=len(CRANNY.floor()) - 1)
         for _ in range(CROWDED_TRIES):
@@ -78,16 +78,28 @@ def _create(table: Table, layout: Layout, rule: Rule | None = Rule.START) -> Non
 
 def _crowd_in(table: Table) -> None:
     """Have newcomers find the one empty square, past gold and two players who stand together."""
-    _create(table, CRANNY)
-    first, second = table.players[0], table.join()
-    if first.square not in {CRANNY.beside(second.square, key) for key in DIRECTIONS}:
-        raise Blocked("Gold lay between the players.")
-    meet(table, second, first)
-    if first.square != second.square:
-        second.quit()
-    for _ in range(CROWDED_TRIES):
-        if 0 in table.model.board:
-            table.join().quit()
+    tries = 0
+
+    def scene() -> None:
+        nonlocal tries
+        _create(table, CRANNY)
+        first, second = table.players[0], table.join()
+        if first.square not in {CRANNY.beside(second.square, key) for key in DIRECTIONS}:
+            raise Blocked("Gold lay between the players.")
+        meet(table, second, first)
+        if first.square != second.square:
+            second.quit()
+        while tries < CROWDED_TRIES and 0 in table.model.board:
+            newcomer = table.join()
+            tries += 1
+            newcomer.quit()
+
+    # If quitting does not free the square, each try takes a game of its own.
+    while tries < CROWDED_TRIES:
+        before = tries
+        table.attempt(scene)
+        if tries == before:
+            break
 
 
 @check()

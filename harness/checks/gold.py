@@ -6,26 +6,13 @@ from functools import partial
 
 from harness.checks.layouts import FIELD, MINE
 from harness.checks.registry import check
-from harness.checks.steering import MOST_DEALS, one_for_each_key, pick_up, ways_of
+from harness.checks.steering import MOST_DEALS, Ways, one_for_each_key, pick_up, ways_of
 from harness.play.player import Player
 from harness.play.table import Table
 from harness.spec.board import DIRECTIONS, FOOL, GOLD, SEATS, Layout, bit, find
 from harness.spec.failure import Blocked, WonEarly, prefacing
 from harness.spec.model import Kind
 from harness.spec.rules import Rule
-
-# Exits of FIELD. Beyond a wrapping exit, the next byte in memory is floor on another row, whereas
-# on MINE it is a wall. In a corner, a test with < for <= goes wrong.
-_COLS, _LAST = FIELD.cols, len(FIELD.walls) - 1
-WRAPPING_EXITS = [(2 * _COLS, "h"), (2 * _COLS - 1, "l")]
-CORNERS = [
-    (0, "h"),
-    (0, "k"),
-    (_COLS - 1, "k"),
-    (_LAST + 1 - _COLS, "j"),
-    (_LAST, "j"),
-    (_LAST, "l"),
-]
 
 
 @check(needs=[Rule.MOVE])
@@ -102,10 +89,29 @@ def win(table: Table) -> None:
             table.attempt(partial(scene, MINE, seat, square, key, witness=False))
     table.attempt(lambda: _win_after_the_creator_has_left(table))
     if table.plays_our_maps:
-        for square, key in [*WRAPPING_EXITS, *CORNERS]:
-            table.attempt(partial(scene, FIELD, 1, square, key, witness=False))
-        for square, key in WRAPPING_EXITS if table.most_players > 1 else []:
-            table.attempt(partial(scene, FIELD, 2, square, key, witness=False))
+        field = FIELD
+    elif table.attempt(partial(table.start, FIELD)):
+        field = table.layout
+    else:
+        return
+    for square, key in _wrapping_exits(field) + _corner_exits(field):
+        table.attempt(partial(scene, FIELD, 1, square, key, witness=False))
+    for square, key in _wrapping_exits(field) if table.most_players > 1 else []:
+        table.attempt(partial(scene, FIELD, 2, square, key, witness=False))
+
+
+def _wrapping_exits(layout: Layout) -> Ways:
+    """On FIELD the next byte in memory beyond these is floor, whereas on MINE it is a wall."""
+    ways = [(2 * layout.cols, "h"), (2 * layout.cols - 1, "l")]
+    return [way for way in ways if way in ways_of(Kind.EDGE, layout)]
+
+
+def _corner_exits(layout: Layout) -> Ways:
+    """The exits at which a test with < for <= goes wrong."""
+    top_right, last = layout.cols - 1, len(layout.walls) - 1
+    bottom_left = last - top_right
+    ways = [(0, "h"), (0, "k"), (top_right, "k"), (bottom_left, "j"), (last, "j"), (last, "l")]
+    return [way for way in ways if way in ways_of(Kind.EDGE, layout)]
 
 
 def _win_by(table: Table, winner: Player, square: int, key: str, wanted: list[str]) -> None:

@@ -65,6 +65,7 @@ FAULTS = [
     ("wins-at-pickup", "win", "real-gold winner-leaves"),
     ("wins-at-pickup no-last-record", "win", "real-gold"),
     ("no-top-exit", "win", "edges winner-leaves"),
+    ("no-corner-exit swaps-size", "win", "edges"),
     ("no-top-exit scolds", "win", "winner-leaves"),
     ("no-corner-exit", "win", "edges"),
     ("left-exit-needs-a-wall", "win", "edges"),
@@ -80,6 +81,8 @@ FAULTS = [
     ("sixth-keeps-lock", "sixth-player", "lock-released"),
     ("exit:crash", "quit", "numbers creator-quits sigterm"),
     ("exit:crash", "sigterm", "move"),
+    ("exit:crash a-win-ends-all", "quit", "creator-quits clean-up"),
+    ("fool-wins winner-stays", "no-false-win random-walk", "edges"),
     ("no-quit", "quit", "clean-up lock-moves lock-seats lock-notices"),
     ("creator-unlinks", "creator-quits", "quit numbers"),
     ("winner-unlinks", "creator-quits", "winner-leaves"),
@@ -104,6 +107,7 @@ FAULTS = [
     ("empty-lock", "lock-moves", "lock-released"),
     ("joins-unlocked", "lock-seats", "lock-moves"),
     ("quits-unlocked", "lock-seats", "lock-moves"),
+    ("quits-unlocked wins-at-the-edge", "lock-seats", "lock-moves"),
     ("own-semaphore", "lock-seats", "join"),
     ("notice-under-lock", "lock-notices", "lock-moves lock-released"),
     ("refuses-under-lock", "lock-notices", "sixth-player"),
@@ -237,9 +241,16 @@ def test_without_the_build_check_a_game_that_does_not_build_earns_nothing(refere
     assert (start.status, start.weight) == ("skip", 1) and "No main." in start.message
 
 
-@pytest.mark.parametrize("fault", ["lands-on-pairs", "no-square-0", "no-corner-exit"])
-def test_a_rare_fault_is_found_on_every_seed(reference, fault):
-    check = next(failing for name, failing, _ in FAULTS if name == fault)
+@pytest.mark.parametrize(
+    ("fault", "check"),
+    [
+        ("lands-on-pairs", "placement"),
+        ("lands-on-pairs quitter-stays", "placement"),
+        ("no-square-0", "edge-squares"),
+        ("no-corner-exit", "win"),
+    ],
+)
+def test_a_rare_fault_is_found_on_every_seed(reference, fault, check):
     for seed in range(2, 6):
         assert grade(with_traits(reference, fault), check, seed=seed)[check].status == "fail"
 

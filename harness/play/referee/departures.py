@@ -69,10 +69,11 @@ def win(referee: Referee, seat: Seat, move: Move, *, answered: bool) -> None:
         referee.seats.remove(seat)
         board = _witnessed(referee, seat, Rule.WINNER_LEAVES)
     fault = _fault_in_leaving(referee, seat, board) if board else None
-    # A win is both a move and a departure. If moves lack the lock, that explains this too.
-    rule = Rule.LOCK_MOVES if early or Rule.LOCK_MOVES in referee.noted else Rule.LOCK_SEATS
+    # A win is both a move and a departure. If moves lack the lock, that explains this too. An
+    # early win holds a step as well, and nobody can tell which of the two lacked it.
+    rule = Rule.LOCK_MOVES if Rule.LOCK_MOVES in referee.noted else Rule.LOCK_SEATS
     is_sound = board and model.allows(move, board) and not referee.catch_wiping(seat, board)
-    referee.judge_locks(link, deed, board if is_sound else None, rule)
+    referee.judge_locks(link, deed, board if is_sound and not early else None, rule)
     referee.watches_locks = False  # The news may reach the others while they hold the semaphore.
     if silent:
         referee.report(Failure(f"{deed}, and no notice was posted.", Rule.WIN, fatal=False))
@@ -143,7 +144,8 @@ def _witnessed(referee: Referee, leaver: Seat, rule: Rule | None) -> bytes | Non
 
 def quit_game(referee: Referee, seat: Seat, witness: Seat | None = None) -> None:
     """Press Q, and q if that does nothing."""
-    rule = Rule.CREATOR_QUITS if referee.removed_objects() else Rule.QUIT
+    lacks_objects = not referee.model.winner and referee.removed_objects()
+    rule = Rule.CREATOR_QUITS if lacks_objects else Rule.QUIT
     _begin(referee, seat, "Q")
     if not _ends_on(referee, seat, "Q", rule):
         fault = seat.link.failure("pressed Q but is still playing")

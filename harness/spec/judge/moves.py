@@ -169,7 +169,10 @@ def not_announced(model: Model, move: Move) -> Failure:
 
 def not_silent(model: Model, move: Move) -> Failure:
     message = f"{describe(model, move)}, and a notice was posted; it should be silent."
-    return Failure(message, rule_of(model, move), fatal=False, hint=SILENT_BUMP)
+    rule = rule_of(model, move)
+    # Once some gold has been found, the notice may be a false win and no fault of the edge.
+    doubtful = rule is Rule.EDGES and model.gold_was_found
+    return Failure(message, rule, fatal=False, doubtful=doubtful, hint=SILENT_BUMP)
 
 
 def no_news(model: Model, move: Move, text: str) -> Failure:
