@@ -11,7 +11,7 @@ mastermind: $(VENV)/has-game
 	@$(BIN)/mastermind $(ARGS)
 
 test: $(VENV)/has-test
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 # On Linux. These tests mostly sleep, so more of them run at once.
 test-like-macos: $(VENV)/has-test

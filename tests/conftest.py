@@ -1,3 +1,5 @@
+import gc
+import os
 import re
 import signal
 import sys
@@ -30,6 +32,16 @@ def pytest_ignore_collect(collection_path):
     return collection_path.match("systems/test_windows_*.py") or None
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are processors, since a test often waits for a game."""
+    return len(os.sched_getaffinity(0)) + 1 if sys.platform == "linux" else None
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each of the forked players copies much of pytest's memory.
+
+
 @pytest.fixture(autouse=True)
 def data_folder(tmp_path_factory, monkeypatch):
     """Each test has a data folder of its own in place of the user's. It is not made until used."""
@@ -42,6 +54,9 @@ def data_folder(tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def cache_folder(tmp_path_factory):
     """The tests share one cache in place of the user's, so that the kit is not built for each."""
+    folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder = folder.parent  # This one belongs to the whole run.
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+        patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
         yield
