@@ -84,6 +84,8 @@ def puppet(stack):
 @pytest.fixture
 def terminal(stack):
     """Starts the curses game in a terminal, and unless told otherwise waits for its first frame."""
+    if not hasattr(os, "openpty"):
+        pytest.skip("needs a pty")
     from tests.support.pty import Pty
 
     def terminal(*arguments, wait="? help", **options):
