@@ -1,4 +1,3 @@
-import gc
 import os
 import re
 import signal
@@ -36,10 +35,6 @@ def pytest_ignore_collect(collection_path):
 def pytest_xdist_auto_num_workers():
     """One more than there are processors, since a test often waits for a game."""
     return len(os.sched_getaffinity(0)) + 1 if sys.platform == "linux" else None
-
-
-def pytest_collection_finish():
-    gc.freeze()  # Or each of the forked players copies much of pytest's memory.
 
 
 @pytest.fixture(autouse=True)
