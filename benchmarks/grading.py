@@ -79,7 +79,9 @@ def _make_unlike(copy, chance):
 def _make(copy):
     sources = Sources.read(copy)
     makefile = copy / sources.makefiles(sources.mains()[0])[0]
-    subprocess.run(["make", "-C", makefile.parent], capture_output=True, check=True)
+    sandbox = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--tmpfs", "/tmp"]
+    command = [*sandbox, "--bind", copy, copy, "make", "-C", makefile.parent]  # It costs 5 ms.
+    subprocess.run(command, capture_output=True, check=True)
 
 
 def _timed(work):
