@@ -19,12 +19,16 @@ else:
         def __init_subclass__(cls) -> None:
             cls._fields = cls.__match_args__ = tuple(cls.__annotations__)
             cls._field_defaults = {key: vars(cls)[key] for key in cls._fields if key in vars(cls)}
+            cls._defaults = tuple(cls._field_defaults.values())
+            cls._required = len(cls._fields) - len(cls._defaults)
+            if tuple(cls._field_defaults) != cls._fields[cls._required :]:
+                raise TypeError(f"in {cls.__name__}, the fields with defaults must come last")
             for index, field in enumerate(cls._fields):
                 setattr(cls, field, _tuplegetter(index, None))
 
         def __new__(cls, /, *values: object, **named: object) -> "Record":
-            if len(values) == len(cls._fields) and not named:
-                return tuple.__new__(cls, values)
+            if not named and cls._required <= len(values) <= len(cls._fields):
+                return tuple.__new__(cls, values + cls._defaults[len(values) - cls._required :])
             for field in cls._fields[len(values) :]:
                 if field in named:
                     values += (named.pop(field),)

@@ -3,6 +3,7 @@
 import copy
 from typing import NamedTuple
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -48,3 +49,11 @@ def test_a_record_is_changed_as_a_named_tuple_is(changes):
 def test_a_record_describes_its_fields():
     for about in ("_fields", "_field_defaults", "__match_args__"):
         assert getattr(OURS, about) == getattr(THEIRS, about)
+
+
+def test_the_fields_with_defaults_come_last():
+    with pytest.raises(TypeError):
+
+        class Wrong(Record):
+            row: int = 0
+            col: int

@@ -91,6 +91,12 @@ class CursesMap(Map):
             self._all_stale = True
         if self._changed or self._all_stale or self.view.stamp != self._stamp:
             self._paint()
+        elif not self._is_covered:
+            # Nothing has changed, so most likely another player has pressed a key and their step
+            # is on its way. Painting a player where they are sends nothing to the terminal, but
+            # it brings this code into the processor's caches, and the step shows sooner.
+            self._changed = [max(view.squares)]
+            self._paint()
         if key := self._keyboard.key_that_is_due():
             return key
         event = self._terminal.read(self._seconds_to_sleep(), self.view.wait)
