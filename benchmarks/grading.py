@@ -79,8 +79,8 @@ def _make_unlike(copy, chance):
 def _make(copy):
     sources = Sources.read(copy)
     makefile = copy / sources.makefiles(sources.mains()[0])[0]
-    sandbox = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--tmpfs", "/tmp"]
-    command = [*sandbox, "--bind", copy, copy, "make", "-C", makefile.parent]  # It costs 5 ms.
+    sandbox = ["bwrap", "--unshare-ipc", "--unshare-net", "--ro-bind", "/", "/", "--dev", "/dev"]
+    command = [*sandbox, "--tmpfs", "/tmp", "--bind", copy, copy, "make", "-C", makefile.parent]
     subprocess.run(command, capture_output=True, check=True)
 
 

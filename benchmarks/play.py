@@ -203,7 +203,7 @@ def _typing(repeats: int) -> Iterator[Row]:
         for name, text in (("20 letters", "x" * 19), ("200 wide characters", "語" * 199)):
 
             def chat(text: str = text) -> float:
-                _type(one, f"b{text}{next(letters)}", two)
+                _type(one, f"b{next(letters)}{text}", two)
                 return _answer(two, one.send("\r"))
 
             yield Row("chat", name, _median(repeats, chat), note="Enter to the other screen")
