@@ -9,9 +9,9 @@ from tests.support.seeded import Script
 def test_a_message_taller_than_the_log_shows_its_start_and_can_be_paged_on(terminal):
     small, other = terminal("tiny", rows=9, cols=30), terminal("--name=bob")
     other.send("bfirst " + "word " * 10 + "last\r")
-    small.expect("bob to all: first")
+    small.expect(re.compile("bob to all: first.*↓"))
     small.send("\x1b[6~" * 3)
-    small.expect("last")
+    small.expect(re.compile("last *\n"))
 
 
 def test_a_low_lobby_keeps_as_many_of_its_keys_as_fit(terminal):

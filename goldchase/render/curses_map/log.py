@@ -94,6 +94,9 @@ class Log:
         shown = reversed(lines[self._scrolled : self._scrolled + height])
         for row, (line, style) in enumerate(shown, frame.log_row):
             terminal.put(row, frame.left, line, style)
+        if self._scrolled and height:  # PgDn would show more.
+            more = "↓" if terminal.unicode else "v"
+            terminal.paint(frame.key_row - 1, frame.left + frame.cols - 1, more)
 
     def _who_is_present(self) -> dict[tuple[int, str], str]:
         """Each player's number and name, and what they are called."""
