@@ -93,10 +93,9 @@ class CursesMap(Map):
             self._paint()
         elif not self._is_covered:
             # Nothing has changed, so most likely another player has pressed a key and their step
-            # is on its way. Painting a player where they are sends nothing to the terminal, but
-            # it brings this code into the processor's caches, and the step shows sooner.
-            self._changed = [max(view.squares)]
-            self._paint()
+            # is on its way. Painting a player where they are changes nothing, but it brings
+            # this code into the processor's caches, and the step shows sooner.
+            self._field.paint([max(view.squares)])
         if key := self._keyboard.key_that_is_due():
             return key
         event = self._terminal.read(self._seconds_to_sleep(), self.view.wait)
