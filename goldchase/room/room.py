@@ -65,7 +65,9 @@ class Room:
         """Notices for us. The reader empties it."""
         self.lock_observer: Callable[[str, int], None] | None = None
         """Is told of each "lock" and "unlock", with a checksum of the shared board."""
-        self._must_notify = self._has_just_waited = False
+        self._must_notify = False
+        self._has_just_waited = False
+        """If so, the notifier is up to date, and `play` need not poll it."""
 
     def wait(self, sources: Sequence[int], timeout: float | None) -> Collection[int]:
         """Sleep until a source has input, the game may have changed, or the time is up."""
